@@ -1,0 +1,3 @@
+from iae_fast.cli import main
+
+main()

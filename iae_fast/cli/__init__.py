@@ -1,0 +1,31 @@
+"""The command line: a thin shell over the public API. Commands import the library late, to keep `--help` quick."""
+
+import logging
+import sys
+
+import typer
+
+from iae_fast.cli.terminal import NoteHandler, note
+from iae_fast.errors import IaeError
+
+app = typer.Typer(
+    help="Predict who will share a message, and in what order. Start with: iae-fast demo",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in ():
+    app.command()(command)
+
+
+def main() -> None:
+    for name in ("iae_fast", "iae_kernels"):
+        logging.getLogger(name).setLevel(logging.INFO)
+        logging.getLogger(name).addHandler(NoteHandler())
+    try:
+        app(prog_name="iae-fast")
+    except (IaeError, OSError, MemoryError) as error:
+        note(f"Error: {str(error) or 'out of memory.'}")
+        sys.exit(1)
