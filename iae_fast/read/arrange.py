@@ -1,0 +1,144 @@
+"""From events in row order to cascades: group, sort, settle each source, select, and drop repeats."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from iae_fast.cascades import Cascades, offsets_of
+from iae_fast.errors import InputError
+from iae_fast.read.events import Events, marks, quote
+from iae_fast.read.options import ReadOptions
+from iae_fast.read.summary import Summary
+from iae_fast.read.times import Times, parse_moment
+from iae_kernels import arranging
+from iae_kernels.arrays import Bools, Doubles, Ints, Longs
+
+
+@dataclass
+class _Grouped:
+    """Each cascade's source, and its other rows in order. A cascade that is left out has source -1."""
+
+    offsets: Longs
+    user: Ints
+    key: Doubles
+    source: Ints
+    source_key: Doubles
+    own_row: Bools
+    """Whether the cascade's first row is its source's, and so no repeat."""
+
+    def first_keys(self) -> Doubles:
+        filled = np.diff(self.offsets) > 0
+        keys = np.full(len(filled), np.nan)
+        keys[filled] = self.key[self.offsets[:-1][filled]]
+        return keys
+
+    def starts(self) -> Doubles:
+        starts: Doubles = np.fmin(self.source_key, self.first_keys())
+        return starts
+
+    def events(self) -> int:
+        return len(self.user) + int(np.sum((self.source >= 0) & ~self.own_row))
+
+    def keep(self, cascades: Bools, rows: Bools) -> int:
+        """Leave out the other cascades and rows. Returns how many events that was."""
+        before, sizes = self.events(), np.diff(self.offsets)
+        rows = rows & np.repeat(cascades, sizes)
+        self.own_row[self.own_row] = rows[self.offsets[:-1][self.own_row]]
+        self.offsets = offsets_of(rows.astype(np.int32))[self.offsets]
+        self.user, self.key = self.user[rows], self.key[rows]
+        self.source = np.where(cascades, self.source, np.int32(-1))
+        return before - self.events()
+
+
+def arrange(events: Events, options: ReadOptions, excluded: pa.Array) -> tuple[Cascades, Summary]:
+    """`events` must code users and authors by the same names. Its arrays are sorted in place."""
+    counts = Counter(events.dropped)
+    grouped, named = _group(events)
+    if options.since is not None or options.until is not None:
+        counts["outside_window"] = _keep_window(grouped, events, options)
+    if len(excluded):
+        allowed = np.append(~marks(pc.is_in(events.user.names, excluded)), False)
+        counts["excluded"] = grouped.keep(allowed[grouped.source], allowed[grouped.user])
+    order = np.flatnonzero(grouped.source >= 0)
+    if events.time is not None:
+        order = order[np.argsort(grouped.starts()[order], kind="stable")]
+    cascades = _lay_out(grouped, order, events)
+    shared = cascades.sizes > 1
+    first, guessed = cascades.offsets[:-1], ~named[order]
+    counts["ties_for_first"] = int(np.sum(guessed & shared & (cascades.time[first] == cascades.time[first + shared])))
+    counts["without_author"] = int(guessed.sum()) if named.any() else 0
+    counts["repeats"] = grouped.events() - len(cascades.user)
+    if events.time is None:
+        cascades.time.fill(np.nan)
+    return cascades, Summary(len(cascades.user), len(cascades), len(cascades.users), int(np.sum(~shared)), **counts)
+
+
+def _group(events: Events) -> tuple[_Grouped, Bools]:
+    """Also returns which cascades have their source named."""
+    cascade, user = events.cascade.codes, events.user.codes
+    key = events.position if events.time is None else events.time
+    key = np.arange(len(user), dtype=np.float64) if key is None else key
+    offsets = np.zeros(len(events.cascade.names) + 1, np.int64)
+    if not arranging.count_rows(cascade, offsets):
+        scattered = np.empty_like(user), np.empty_like(key)
+        arranging.group_rows(cascade, user, key, offsets[:-1].copy(), *scattered)
+        user, key = scattered
+    longest = int(np.diff(offsets).max(initial=0))
+    arranging.sort_rows(offsets, user, key, np.empty(longest, np.int32), np.empty(longest))
+
+    source, source_key = _named_sources(events)
+    named = source >= 0
+    filled = np.flatnonzero(np.diff(offsets))
+    first_user = np.full(len(source), -1, np.int32)
+    first_user[filled] = user[offsets[filled]]
+    source = np.where(named, source, first_user)
+    grouped = _Grouped(offsets, user, key, source, source_key, (source == first_user) & (source >= 0))
+    grouped.source_key = np.where(grouped.own_row, grouped.starts(), source_key)
+    return grouped, named
+
+
+def _named_sources(events: Events) -> tuple[Ints, Doubles]:
+    cascade, (user, names), time = events.authors
+    source = np.full(len(events.cascade.names), -1, np.int32)
+    source[cascade] = user
+    if (clash := source[cascade] != user).any():
+        row = clash.argmax()
+        both = " and ".join(quote(names[code].as_py()) for code in (user[row], source[cascade[row]]))
+        raise InputError(
+            f"{events.origin}: cascade {quote(events.cascade.names[cascade[row]].as_py())} has two sources, {both}. "
+            "If different cascades share an id, rename them. If the author column holds whom each user "
+            "reposted from, add --author-column none."
+        )
+    source_time = np.full(len(source), np.nan)
+    np.fmin.at(source_time, cascade, time)
+    return source, source_time
+
+
+def _keep_window(grouped: _Grouped, events: Events, options: ReadOptions) -> int:
+    """A cascade that began before the window goes as a whole: without its head, it would teach the wrong order."""
+    starts = grouped.starts()
+    log = Times(starts if events.time is not None else np.empty(0), events.dated)
+    since = -np.inf if options.since is None else parse_moment(options.since, "--since", log, options.day_first)
+    until = np.inf if options.until is None else parse_moment(options.until, "--until", log, options.day_first)
+    if since >= until:
+        raise InputError(f"--since {options.since} must be earlier than --until {options.until}.")
+    return grouped.keep((starts >= since) & (starts < until), grouped.key < until)
+
+
+def _lay_out(grouped: _Grouped, order: Longs, events: Events) -> Cascades:
+    room = grouped.events()
+    offsets = np.zeros(len(order) + 1, np.int64)
+    user, position, time = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room)
+    seen = np.full((len(events.user.names), 2), -1, np.int32)
+    vocabulary = np.empty(len(seen), np.int32)
+    rows = arranging.Rows(grouped.offsets, grouped.user, grouped.key)
+    laid = arranging.Rows(offsets, user, time)
+    users = arranging.lay_out(order, rows, grouped.source, grouped.source_key, seen, laid, position, vocabulary)
+    end = offsets[-1]
+    names = events.user.names.take(vocabulary[:users])
+    return Cascades(
+        events.cascade.names.take(order), names, offsets, user[:end], position[:end], time[:end], events.dated
+    )

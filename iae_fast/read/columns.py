@@ -1,0 +1,115 @@
+"""Which column of a table plays which role."""
+
+import re
+from collections.abc import Sequence
+
+from iae_fast.errors import InputError
+from iae_fast.read.events import quote
+from iae_fast.read.options import ReadOptions
+
+
+def _names(stems: str, endings: str = "") -> frozenset[str]:
+    return frozenset(stem + ending for stem in stems.split() for ending in endings.split("|"))
+
+
+_THINGS = "item message msg post url link tweet status meme hashtag topic thread content object video article news"
+_ORIGINALS = "original orig root retweeted reposted"
+# For each role: the names that clearly mean it, then those that count only where none of the first is present.
+_KNOWN = {
+    "cascade": (
+        _names("cascade story", "|id")
+        | _names(f"{_THINGS} retweet", "id")
+        | _names(_ORIGINALS, "id|tweetid|statusid|postid|messageid"),
+        _names(_THINGS),
+    ),
+    "user": (
+        _names("user account voter adopter sharer reposter retweeter actor node member", "|id") | {"uid"},
+        _names("username screenname userscreenname handle author authorid"),
+    ),
+    "time": (
+        _names("time timestamp ts datetime createdat createdutc createdtime eventtime unixtime timestampms")
+        | _names("sharedat postedat repostedat retweetedat votedat votetime sharetime timestampshare"),
+        _names("date day year t created"),
+    ),
+    "position": (_names("position"), _names("")),
+    "author": (
+        _names("author sourceuser", "|id") | _names(_ORIGINALS, "author|authorid|user|userid|poster"),
+        _names(""),
+    ),
+    "author_time": (_names(f"author source {_ORIGINALS}", "time|timestamp|createdat"), _names("")),
+}
+ROLES = tuple(_KNOWN)
+_ALL_KNOWN = frozenset().union(*(names for tiers in _KNOWN.values() for names in tiers))
+
+
+def simplify(name: str) -> str:
+    """`User ID`, `user_id`, `userId` and `user.id` are one name."""
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def flag(role: str) -> str:
+    return f"--{role.replace('_', '-')}-column"
+
+
+def named_columns(options: ReadOptions) -> dict[str, str]:
+    named = {role: getattr(options, f"{role}_column") for role in ROLES}
+    return {role: str(name) for role, name in named.items() if name is not None}
+
+
+def is_known(name: str, options: ReadOptions, role: str | None = None) -> bool:
+    """Whether a cell could be the heading of a column with this role, or with any."""
+    if role:
+        return any(simplify(name) in names for names in _KNOWN[role])
+    wanted = [simplify(name) for name in named_columns(options).values() if not name.isdecimal()]
+    return simplify(name) in _ALL_KNOWN or simplify(name) in filter(None, wanted)
+
+
+def choose_columns(origin: str, columns: Sequence[str], options: ReadOptions) -> dict[str, int]:
+    """The index of each role's column. A role with no column is absent."""
+    named = named_columns(options)
+    absent = {role for role, name in named.items() if name == "none" and name not in columns}
+    if options.ignore_times:
+        absent |= {"time", "author_time"}
+    chosen = {role: _find(origin, columns, role, name) for role, name in named.items() if role not in absent}
+    if len(set(chosen.values())) < len(chosen):
+        raise InputError(f"{origin}: one column is named for two roles, in {' and '.join(map(flag, chosen))}.")
+    for role, tiers in _KNOWN.items():
+        if role in chosen or role in absent or (role == "author_time" and "author" not in chosen):
+            continue
+        free = [i for i in range(len(columns)) if i not in chosen.values()]
+        clear, vague = ([i for i in free if simplify(columns[i]) in names] for names in tiers)
+        candidates = clear or vague
+        if len(candidates) > 1:
+            names = " and ".join(quote(columns[i]) for i in candidates)
+            raise InputError(f"{origin}: {names} could each be the {role} column. Choose with {flag(role)} NAME.")
+        if candidates:
+            chosen[role] = candidates[0]
+    return chosen
+
+
+def unused_columns(columns: Sequence[str], chosen: dict[str, int]) -> list[int]:
+    """Columns without a role, apart from the nameless index that pandas and R add."""
+    index = re.compile(r"(unnamed\d+|indexlevel\d+)?")
+    return [i for i, name in enumerate(columns) if i not in chosen.values() and not index.fullmatch(simplify(name))]
+
+
+def missing_columns(origin: str, columns: Sequence[str], roles: Sequence[str]) -> InputError:
+    return InputError(
+        f"{origin}: no {' or '.join(roles)} column was recognised among {listing(columns)}. "
+        f"Add {' '.join(flag(role) + ' NAME' for role in roles)}; without a header, give positions from 1."
+    )
+
+
+def listing(columns: Sequence[str]) -> str:
+    return ", ".join(map(quote, columns[:12])) + (f" and {len(columns) - 12} more" if len(columns) > 12 else "")
+
+
+def _find(origin: str, columns: Sequence[str], role: str, name: str) -> int:
+    matches = [i for i, column in enumerate(columns) if column == name]
+    if not matches and name.isdecimal() and 1 <= int(name) <= len(columns):
+        return int(name) - 1
+    matches = matches or [i for i, column in enumerate(columns) if simplify(column) == simplify(name)]
+    if len(matches) != 1:
+        found = "several columns" if matches else "no column"
+        raise InputError(f"{origin}: {flag(role)} {quote(name)} matches {found} among {listing(columns)}.")
+    return matches[0]

@@ -1,0 +1,98 @@
+"""Dates as Twitter, mail and spreadsheets spell them. Each spelling is one pattern, applied to whole columns."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from iae_fast.read.events import marks, refuse
+from iae_kernels.arrays import Bools, Doubles
+
+_MONTHS = ("january february march april may june july august september october november december").split()  # noqa: SIM905
+_MONTH_NUMBERS = {name: i for i, month in enumerate(_MONTHS, 1) for name in (month, month[:3], month[:4])}
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_NAME = r"(?P<name>[a-z]{3,9})\.?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
+_YEAR = r"(?P<year>\d{4}|\d\d)"
+_HOURS = r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))? ?(?P<half>[ap]m)?"
+_ZONE = r" ?(?:z|utc|gmt)? ?(?:(?P<east>[-+]\d\d?):?(?P<east_minutes>\d\d)?)?"
+_CLOCK = rf"(?:(?:t|,? |,? at ){_HOURS}{_ZONE})?"
+_SPELLINGS = (
+    rf"(?P<year>\d{{4}})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?){_CLOCK}",
+    rf"{_WEEKDAY}{_NAME} {_DAY} {_HOURS}{_ZONE} (?P<year>\d{{4}})",
+    rf"(?P<left>\d\d?)[-/.](?P<right>\d\d?)[-/.]{_YEAR}{_CLOCK}",
+    rf"{_WEEKDAY}{_DAY}[- /]{_NAME}[- /]{_YEAR}{_CLOCK}",
+    rf"{_WEEKDAY}{_NAME} {_DAY},? {_YEAR}{_CLOCK}",
+    rf"(?P<year>\d{{4}})(?P<month>\d\d)(?P<day>\d\d)t(?P<hour>\d\d)(?P<minute>\d\d)(?P<second>\d\d(?:\.\d+)?)?{_ZONE}",
+    r"(?P<year>\d{4})-(?P<month>\d\d)",
+)
+_FIELDS = ("year", "month", "day", "left", "right", "hour", "minute", "second", "east", "east_minutes")
+
+
+def parse_dates(cells: pa.Array | pa.ChunkedArray, day_first: bool | None) -> Doubles:
+    """Seconds since 1970, or NaN for null. A date without an offset is taken as UTC."""
+    text = pc.replace_substring_regex(pc.ascii_lower(cells), "[ \u00a0\u202f]{2,}|[\u00a0\u202f]", " ")
+    text = pa.chunked_array([text] if isinstance(text, pa.Array) else text).cast(pa.large_string()).combine_chunks()
+    given = marks(text.is_valid())
+    fields = {name: np.zeros(len(text)) for name in _FIELDS}
+    fields["day"] += 1
+    left = given.copy()
+    for spelling in _SPELLINGS:
+        if not left.any():
+            break
+        found = pc.extract_regex(text.filter(left), f"^{spelling}$")
+        rows = np.flatnonzero(left)[marks(found.is_valid())]
+        left[rows] = False
+        for name, values in _numbers(found.drop_null()).items():
+            fields[name][rows] = values
+    refuse(left, cells, "the time {} is neither a number nor a date in a known spelling, such as 2024-03-01 14:30")
+    _settle_day_and_month(fields, cells, day_first)
+    seconds, real = _seconds(fields)
+    refuse(given & ~real, cells, "the date {} does not exist")
+    return np.where(given, seconds, np.nan)
+
+
+def _numbers(found: pa.StructArray) -> dict[str, Doubles]:
+    groups = {field.name: found.field(field.name) for field in found.type}
+    if "second" in groups:
+        groups["second"] = pc.replace_substring(groups["second"], ",", ".")
+    numbers = {
+        name: pc.if_else(pc.equal(text, ""), "0", text).cast(pa.float64()).to_numpy()
+        for name, text in groups.items()
+        if name in _FIELDS
+    }
+    # Two-digit years follow POSIX: 69 is 1969 and 68 is 2068.
+    short = marks(pc.equal(pc.binary_length(groups["year"]), 2))
+    numbers["year"] = numbers["year"] + short * np.where(numbers["year"] < 69, 2000, 1900)
+    if "name" in groups:
+        known = pc.index_in(groups["name"], pa.array(list(_MONTH_NUMBERS))).fill_null(-1)
+        numbers["month"] = np.array([*_MONTH_NUMBERS.values(), 0.0])[known.to_numpy()]
+    if "half" in groups:
+        hour, afternoon = numbers["hour"], marks(pc.equal(groups["half"], "pm"))
+        numbers["hour"] = np.where(marks(pc.equal(groups["half"], "")) | (hour > 12), hour, hour % 12 + 12 * afternoon)
+    return numbers
+
+
+def _settle_day_and_month(fields: dict[str, Doubles], cells: pa.Array, day_first: bool | None) -> None:
+    left, right = fields["left"], fields["right"]
+    if day_first is None:
+        day_first = bool((left > 12).any())
+        if not day_first and not (right > 12).any():
+            cause = "the date {} may have its day or its month first. Add --day-first or --month-first"
+            refuse(left != right, cells, cause)
+    day, month = (left, right) if day_first else (right, left)
+    refuse(month > 12, cells, f"the date {{}} does not have its {'day' if day_first else 'month'} first, as expected")
+    fields["day"] = np.where(month > 0, day, fields["day"])
+    fields["month"] += month
+
+
+def _seconds(fields: dict[str, Doubles]) -> tuple[Doubles, Bools]:
+    """The moments, and which of them are on the calendar."""
+    month, day, hour, minute, second = (fields[name] for name in ("month", "day", "hour", "minute", "second"))
+    months = ((fields["year"] - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")
+    begins, ends = ((months + later).astype("datetime64[D]").astype(np.int64) for later in (0, 1))
+    real = (month >= 1) & (month <= 12) & (day >= 1) & (day <= ends - begins)
+    real &= (hour * 60 + minute <= 24 * 60) & (minute < 60) & (second < 61) & (np.abs(fields["east"]) < 24)
+    east = fields["east"] * 60 + np.copysign(fields["east_minutes"], fields["east"])
+    whole = ((begins + day - 1) * 1440 + hour * 60 + minute - east) * 60
+    # Through whole microseconds, so that every spelling of a moment gives the same float.
+    return (whole * 1e6 + np.floor(second * 1e6 + 1e-3)) / 1e6, real

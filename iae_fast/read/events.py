@@ -1,0 +1,96 @@
+"""What every layout produces: a file's events in row order, not yet sorted or cleaned."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+import pyarrow as pa
+
+from iae_kernels.arrays import Bools, Doubles, Ints, Longs
+
+Part = TypeVar("Part")
+Result = TypeVar("Result")
+
+
+class Ids(NamedTuple):
+    """A column of ids, as indices into distinct names. -1 is a missing id."""
+
+    codes: Ints
+    names: pa.Array
+
+    def take(self, rows: Bools | Longs) -> "Ids":
+        return Ids(self.codes[rows], self.names)
+
+
+class Authors(NamedTuple):
+    """The sources that a file names outright. A cascade may be listed many times, or not at all."""
+
+    cascade: Ints
+    """Indices into the names of the events' cascades."""
+    user: Ids
+    time: Doubles
+
+
+def no_authors() -> Authors:
+    nothing = np.empty(0, np.int32)
+    return Authors(nothing, Ids(nothing, pa.array([], pa.string())), np.empty(0))
+
+
+@dataclass
+class Events:
+    origin: str
+    """The file's name."""
+    cascade: Ids
+    user: Ids
+    time: Doubles | None = None
+    position: Doubles | None = None
+    """Orders the events where there are no times. Without either, their rows do."""
+    authors: Authors = field(default_factory=no_authors)
+    dated: bool = False
+    made_up_ids: bool = False
+    """Whether the cascades' ids mean nothing outside this file."""
+    dropped: Counter[str] = field(default_factory=Counter)
+    """Rows left out, under the names of the summary's fields."""
+    how: str = ""
+    """The layout and columns, in words."""
+
+
+class BadRow(Exception):
+    """Raised where only a row's index is known. Whoever knows the file turns it into an InputError."""
+
+    def __init__(self, row: int, cause: str) -> None:
+        super().__init__(cause)
+        self.row = row
+        self.cause = cause
+
+
+def refuse(bad: Bools, values: pa.Array | pa.ChunkedArray, cause: str) -> None:
+    """Raise for the first bad value, if there is one. `{}` in the cause stands for the value."""
+    if bad.any():
+        row = int(bad.argmax())
+        raise BadRow(row, cause.replace("{}", quote(values[row].as_py())))
+
+
+def quote(value: object) -> str:
+    text = str(value)
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def marks(flags: pa.Array | pa.ChunkedArray) -> Bools:
+    """Arrow booleans for NumPy, with null as false."""
+    return np.asarray(flags.fill_null(False), np.bool_)
+
+
+def in_threads(function: Callable[[Part], Result], parts: Iterable[Part]) -> list[Result]:
+    """Map on as many threads as Arrow uses. Its functions release the GIL, but each runs on one core."""
+    parts = list(parts)
+    if len(parts) < 2:
+        return list(map(function, parts))
+    pool = ThreadPoolExecutor(pa.cpu_count())
+    try:
+        return list(pool.map(function, parts))
+    finally:
+        pool.shutdown(cancel_futures=True)

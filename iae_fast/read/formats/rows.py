@@ -1,0 +1,38 @@
+"""What every table format produces."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import pyarrow as pa
+
+from iae_fast.errors import InputError
+from iae_fast.read.events import BadRow
+
+
+class Rows:
+    """A table whose columns are known, and are loaded only when they are asked for."""
+
+    typed = True
+    """False where every cell is text that a person or a spreadsheet may have touched."""
+    open_column: int | None = None
+    """The column whose last cell may be cut off, because the file ends inside it."""
+
+    def __init__(self, origin: str, columns: Sequence[str]) -> None:
+        self.origin = origin
+        self.columns = list(columns)
+        self.dropped: Counter[str] = Counter()
+
+    def load(self, columns: Sequence[int]) -> list[pa.ChunkedArray]:
+        raise NotImplementedError
+
+    def locate(self, row: int) -> str:
+        return f"{self.origin}, row {row + 1}"
+
+    @contextmanager
+    def located(self) -> Iterator[None]:
+        """Give a bad row its file and line."""
+        try:
+            yield
+        except BadRow as error:
+            raise InputError(f"{self.locate(error.row)}: {error.cause}.") from None

@@ -1,0 +1,44 @@
+"""The ways in which files lay out cascades. A new layout is one module and one line of `LAYOUTS`."""
+
+from typing import Protocol
+
+from iae_fast.errors import InputError
+from iae_fast.read.events import Events
+from iae_fast.read.formats import arrow
+from iae_fast.read.layouts import forest, mshgat, table, topolstm
+from iae_fast.read.options import ReadOptions
+from iae_fast.read.sources import Source
+
+
+class Layout(Protocol):
+    def recognises(self, source: Source, options: ReadOptions) -> bool: ...
+
+    def read(self, source: Source, options: ReadOptions) -> Events: ...
+
+
+# The first to recognise a file reads it.
+LAYOUTS: dict[str, Layout] = {
+    "table": table,
+    "ms-hgat": mshgat,
+    "forest": forest,
+    "topo-lstm": topolstm,
+    table.ONE_FILE_EACH: table,
+}
+
+
+def read_events(source: Source, options: ReadOptions) -> Events:
+    if options.layout is not None and options.layout not in LAYOUTS:
+        raise InputError(f"There is no layout {options.layout!r}. Choose from {', '.join(LAYOUTS)}.")
+    if arrow.recognises(source):
+        return table.read(source, options)
+    name = options.layout or next(
+        (name for name, layout in LAYOUTS.items() if layout.recognises(source, options)), None
+    )
+    if name is None:
+        try:
+            return table.read(source, options)
+        except InputError as error:
+            raise InputError(f"{error} If it is not a table, add --layout with one of {', '.join(LAYOUTS)}.") from None
+    events = LAYOUTS[name].read(source, options)
+    events.how = events.how or f"the {name} layout"
+    return events

@@ -1,0 +1,167 @@
+"""The common ground of layouts with one cascade a line. Lines are parsed many at a time, by Arrow's string functions."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from iae_fast.errors import InputError
+from iae_fast.read.events import Authors, BadRow, Events, Ids, in_threads, marks, quote, refuse
+from iae_fast.read.ids import encode_ids
+from iae_fast.read.sources import LINE_END, MIB, Source
+from iae_fast.read.times import NUMBER, last_is_cut_short
+from iae_kernels.arrays import Bools, Doubles, Longs
+
+
+class Parsed(NamedTuple):
+    """What a layout finds in some lines."""
+
+    sizes: Longs
+    """Events on each line."""
+    users: pa.Array
+    times: Doubles
+    sources: pa.Array | None = None
+    """For each line, the source that it names apart from its events, or null."""
+    source_times: Doubles | None = None
+    ids: pa.Array | None = None
+
+
+Parser = Callable[[pa.Array], Parsed]
+
+
+def mostly(source: Source, pattern: str) -> bool:
+    """Whether most of a file's first lines begin like a layout's. A bad line is then reported by its parser."""
+    lines = [line.strip()[:2000] for line in source.head if line.strip() and not line.startswith("#")]
+    return 2 * sum(re.match(pattern, line) is not None for line in lines) >= max(len(lines), 1)
+
+
+def read_lines(source: Source, parse: Parser, start: int = 0, cut_line: str = "$^") -> Events:
+    """Parse the lines from a byte on. A cut-off last line loses its last record, or all if it matches `cut_line`."""
+    dropped: Counter[str] = Counter()
+
+    def parse_block(span: tuple[int, int]) -> tuple[Parsed, int, bool]:
+        lines, offsets, blank = split_lines(source, *span)
+        try:
+            if span[1] == len(source.text) and len(lines):
+                parsed, cut = _parse_open_ended(lines, parse, cut_line, source.ends_mid_line)
+                return parsed, blank, cut
+            return parse(lines), blank, False
+        except BadRow as error:
+            raise InputError(f"{source.at(offsets[error.row])}: {error.cause}.") from None
+
+    blocks, blanks, cuts = zip(*in_threads(parse_block, _spans(source, start)), strict=True)
+    dropped.update(empty_rows=sum(blanks), cut_off_records=sum(cuts))
+    sizes = np.concatenate([block.sizes for block in blocks])
+    ids = _optional(blocks, "ids")
+    made_up = ids.null_count == len(ids)
+    numbers = pa.array(np.arange(1, len(sizes) + 1)).cast(pa.string())
+    lines = Ids(np.arange(len(sizes), dtype=np.int32), numbers) if made_up else encode_ids(pc.coalesce(ids, numbers))
+    sources = encode_ids(_optional(blocks, "sources"))
+    source_times = np.concatenate(
+        [np.full(len(block.sizes), np.nan) if block.source_times is None else block.source_times for block in blocks]
+    )
+    named = sources.codes >= 0
+    return Events(
+        source.name,
+        Ids(np.repeat(lines.codes, sizes), lines.names),
+        encode_ids(pa.chunked_array([block.users for block in blocks])),
+        np.concatenate([block.times for block in blocks]),
+        authors=Authors(lines.codes[named], sources.take(named), source_times[named]),
+        made_up_ids=made_up,
+        dropped=dropped,
+    )
+
+
+def split_lines(source: Source, start: int, end: int) -> tuple[pa.Array, Longs, int]:
+    """The trimmed lines that are not blank or comments, where each begins, and how many were blank."""
+    data = pa.py_buffer(source.text)[start:end]
+    text = np.frombuffer(data, np.uint8)
+    ends = np.flatnonzero(text <= ord("\r"))
+    returns = (text[ends] == ord("\r")) & (text[np.minimum(ends + 1, len(text) - 1)] != ord("\n"))
+    offsets = np.unique(np.concatenate([[0], ends[returns | (text[ends] == ord("\n"))] + 1, [len(text)]]))
+    lines = pa.StringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets.astype(np.int32)), data)
+    try:
+        lines.validate(full=True)
+    except pa.ArrowInvalid:
+        source.check_encoding()
+    lines = pc.ascii_trim_whitespace(lines)
+    blank = marks(pc.equal(lines, ""))
+    kept = ~blank & ~marks(pc.starts_with(lines, "# "))
+    return lines if kept.all() else lines.filter(kept), start + offsets[:-1][kept], int(blank.sum())
+
+
+def split(texts: pa.Array, separator: str | None = None) -> tuple[pa.Array, Longs]:
+    """All the pieces of all the texts, and where each text's begin. The default separator is any run of blanks."""
+    pieces = pc.ascii_split_whitespace(texts) if separator is None else pc.split_pattern(texts, separator)
+    return pieces.values, pieces.offsets.to_numpy().astype(np.int64)
+
+
+def numbers(texts: pa.Array, offsets: Longs) -> Doubles:
+    """Parse times. Line i owns `texts[offsets[i]:offsets[i + 1]]`."""
+    try:
+        values: Doubles = texts.cast(pa.float64()).to_numpy()
+    except pa.ArrowInvalid:
+        texts = pc.ascii_trim_whitespace(texts)
+        check(~marks(pc.match_substring_regex(texts, f"^{NUMBER}$")), texts, offsets, "the time {} is not a number")
+        values = texts.cast(pa.float64()).to_numpy()
+    check(~np.isfinite(values), texts, offsets, "the time {} is not a finite number")
+    return values
+
+
+def names(texts: pa.Array, offsets: Longs) -> pa.Array:
+    """Trim users' ids, and refuse an empty one."""
+    texts = pc.ascii_trim_whitespace(texts)
+    check(pc.binary_length(texts).to_numpy() == 0, texts, offsets, "a user is missing")
+    return texts
+
+
+def check(bad: Bools, texts: pa.Array, offsets: Longs, cause: str) -> None:
+    """Refuse the line that owns the first bad piece."""
+    try:
+        refuse(bad, texts, cause)
+    except BadRow as error:
+        raise BadRow(int(np.searchsorted(offsets, error.row, "right")) - 1, error.cause) from None
+
+
+def _spans(source: Source, start: int) -> Iterator[tuple[int, int]]:
+    while True:
+        line_end = LINE_END.search(source.text, start + MIB)
+        end = line_end.end() if line_end else len(source.text)
+        yield start, end
+        if end == len(source.text):
+            return
+        start = end
+
+
+def _parse_open_ended(lines: pa.Array, parse: Parser, cut_line: str, mid_line: bool) -> tuple[Parsed, bool]:
+    """Parse lines whose last may stop short, giving up its last one or two words if they are no whole record."""
+    last = lines[-1].as_py()
+    failure = BadRow(len(lines) - 1, f"the line ends in {quote(last[-30:])}, which is cut off")
+    shorter = [last]
+    for _ in range(2):
+        shorter.append(shorter[-1][: max(0, *map(shorter[-1].rfind, ",; \t"))].rstrip())
+    if re.match(cut_line, last):
+        shorter = [last, ""] if mid_line else [last]
+    elif not mid_line:
+        # An editor may have ended the line after the cut, so a last user without a time is still taken as cut off.
+        shorter = shorter[: 1 if ":" in last[len(shorter[1]) :] else 2]
+    for attempt, text in enumerate(shorter):
+        try:
+            parsed = parse(pa.concat_arrays([lines[:-1], pa.array([text] if text else [], pa.string())]))
+        except BadRow as error:
+            if error.row < len(lines) - 1:
+                raise
+            failure = failure if attempt else error
+            continue
+        if attempt or not (mid_line and last[-1].isdigit() and last_is_cut_short(parsed.times)):
+            return parsed, attempt > 0
+    raise failure
+
+
+def _optional(blocks: tuple[Parsed, ...], field: str) -> pa.ChunkedArray:
+    columns = ((getattr(block, field), len(block.sizes)) for block in blocks)
+    return pa.chunked_array([pa.nulls(size, pa.string()) if column is None else column for column, size in columns])

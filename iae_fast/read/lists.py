@@ -1,0 +1,82 @@
+"""Files that are not logs: lists of users, and tables such as saved rankings."""
+
+import os
+from contextlib import suppress
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from iae_fast.errors import InputError
+from iae_fast.read import formats
+from iae_fast.read.columns import choose_columns, is_known, missing_columns
+from iae_fast.read.formats import arrow, delimited, json_lines
+from iae_fast.read.formats.rows import Rows
+from iae_fast.read.ids import decode, encode_ids
+from iae_fast.read.lines import split_lines
+from iae_fast.read.options import DEFAULTS, ReadOptions
+from iae_fast.read.sources import Source, open_sources
+
+_ID_COLUMNS = ("cascade", "source", "user")
+
+
+def read_table(path: str | os.PathLike[str], encoding: str | None = None) -> pa.Table:
+    """Any table file. `cascade`, `source` and `user` are text; other columns are numbers if all their cells are."""
+    tables = []
+    for source in open_sources([path], encoding):
+        rows = formats.open_rows(source, ReadOptions(author_column="source", position_column="rank"))
+        names = [name.lower() if name.lower() in _ID_COLUMNS else name for name in rows.columns]
+        loaded = zip(names, rows.load(range(len(names))), strict=True)
+        with rows.located():
+            table = pa.table([_typed(name, column, rows) for name, column in loaded], names)
+        tables.append(table if rows.typed else _without_empty_rows(table))
+    try:
+        return pa.concat_tables(tables, promote_options="permissive")
+    except pa.ArrowException as error:
+        raise InputError(f"The files of {path} do not make one table: {error}") from None
+
+
+def read_user_list(path: str | os.PathLike[str], encoding: str | None = None) -> pa.Array:
+    """The distinct ids of a file with one a line, or of a table's user column."""
+    users = [_users(source) for source in open_sources([path], encoding)]
+    return pa.chunked_array(users, pa.string()).unique()
+
+
+def _users(source: Source) -> pa.Array:
+    if not (arrow.recognises(source) or json_lines.recognises(source) or _has_header(source)):
+        lines, _, _ = split_lines(source, 0, len(source.text))
+        cells = pc.replace_substring_regex(lines, '^"([^"]*)"$', r"\1")
+        with Rows(source.name, []).located():
+            return encode_ids(cells, typed=False).names
+    rows = formats.open_rows(source, DEFAULTS)
+    user = choose_columns(rows.origin, rows.columns, ReadOptions(cascade_column="none", ignore_times=True)).get("user")
+    if user is None and len(rows.columns) > 1:
+        raise missing_columns(rows.origin, rows.columns, ["user"])
+    with rows.located():
+        return encode_ids(rows.load([user or 0])[0], rows.typed).names
+
+
+def _has_header(source: Source) -> bool:
+    first = next(filter(str.strip, source.head), "")
+    cells = (cell for separator in "\t;,|" for cell in delimited.cells_of(first, separator))
+    return any(is_known(cell, DEFAULTS, "user") for cell in cells) or bool(delimited.find_header(source, DEFAULTS))
+
+
+def _typed(name: str, column: pa.ChunkedArray, rows: Rows) -> pa.Array | pa.ChunkedArray:
+    if name in _ID_COLUMNS:
+        return decode(encode_ids(column, rows.typed))
+    if rows.typed:
+        return column
+    text = pc.utf8_trim_whitespace(column)
+    text = pc.if_else(pc.equal(text, ""), None, text)
+    for kind in (pa.int64(), pa.float64()):
+        with suppress(pa.ArrowInvalid):
+            text[:64].cast(kind)  # a cast that fails still visits every value, and slowly
+            return text.cast(kind)
+    return text
+
+
+def _without_empty_rows(table: pa.Table) -> pa.Table:
+    filled = table.column(0).is_valid()
+    for column in table.columns[1:]:
+        filled = pc.or_(filled, column.is_valid())
+    return table.filter(filled)

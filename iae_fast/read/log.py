@@ -1,0 +1,96 @@
+"""The way in: any log, to cascades and a summary."""
+
+import logging
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+
+from iae_fast.cascades import Cascades
+from iae_fast.errors import InputError
+from iae_fast.read.arrange import arrange
+from iae_fast.read.events import Events
+from iae_fast.read.formats.rows import Rows
+from iae_fast.read.ids import encode_ids
+from iae_fast.read.layouts import read_events, table
+from iae_fast.read.lists import read_user_list
+from iae_fast.read.memory import column_of, rows_of
+from iae_fast.read.merge import merge
+from iae_fast.read.options import DEFAULTS, ReadOptions
+from iae_fast.read.sources import open_sources
+from iae_fast.read.summary import Summary
+
+logger = logging.getLogger(__name__)
+
+
+class Frame(Protocol):
+    """An Arrow table, a pandas or polars frame, or anything else that exports Arrow."""
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
+
+
+Log: TypeAlias = str | os.PathLike[str] | Frame | Cascades | Iterable[Any] | Mapping[Any, Any]
+"""A path, "-", a folder, a list of paths, a table or frame, a list or dict of cascades, or `Cascades`."""
+
+
+class Reading(NamedTuple):
+    cascades: Cascades
+    summary: Summary
+
+
+def prepare(log: Log, options: ReadOptions = DEFAULTS) -> pa.Table:
+    """Clean a log into one row per event, with the columns cascade, user, position and time."""
+    return read(log, options).cascades.to_table()
+
+
+def read(log: Log, options: ReadOptions = DEFAULTS, *, need_adopters: bool = True, quiet: bool = False) -> Reading:
+    """Read a log. Without `need_adopters` it may hold nothing but sources, as queries do."""
+    if isinstance(log, Cascades):
+        if options.selection() == DEFAULTS:
+            return Reading(log, Summary(len(log.user), len(log), len(log.users), int(np.sum(log.sizes == 1))))
+        log, options = log.to_table(), options.selection()
+    excluded = _excluded_users(options)
+    events = merge([_without_times(part) if options.ignore_times else part for part in _parts(log, options)])
+    cascades, summary = arrange(events, options, excluded)
+    if not len(cascades) or (need_adopters and summary.lone_sources == len(cascades)):
+        raise _nothing_to_learn(events, summary)
+    if not quiet:
+        logger.info("%s", f"Taking {events.origin} as {events.how}.\n{summary.describe()}")
+    return Reading(cascades, summary)
+
+
+def _parts(log: Log, options: ReadOptions) -> list[Events]:
+    paths = [log] if isinstance(log, str | os.PathLike) else log
+    if not (isinstance(paths, list | tuple) and paths and all(isinstance(path, str | os.PathLike) for path in paths)):
+        return [table.read_rows(rows_of(log), options)]
+    # An empty file is a day without events.
+    sources = (source for source in open_sources(paths, options.encoding) if not source.is_blank)
+    parts = [read_events(source, options) for source in sources]
+    if not parts:
+        raise InputError(f"{', '.join(str(path) if path != '-' else 'Standard input' for path in paths)} is empty.")
+    return parts
+
+
+def _without_times(events: Events) -> Events:
+    authors = events.authors._replace(time=np.full(len(events.authors.time), np.nan))
+    return replace(events, time=None, position=None, dated=False, authors=authors)
+
+
+def _excluded_users(options: ReadOptions) -> pa.Array:
+    if isinstance(options.exclude_users, str | os.PathLike):
+        return read_user_list(options.exclude_users, options.encoding)
+    with Rows("exclude_users", []).located():
+        return encode_ids(column_of(list(options.exclude_users))).names
+
+
+def _nothing_to_learn(events: Events, summary: Summary) -> InputError:
+    problem = "no cascade has an adopter" if summary.cascades else "there are no events"
+    advice = ""
+    if summary.outside_window or summary.excluded:
+        advice = " Check --since, --until and --exclude-users."
+    elif "table" in events.how and (summary.cascades or summary.rows_without_cascade or summary.rows_without_user):
+        advice = " Check --cascade-column, which must name the shared message and not each share, and --user-column."
+    return InputError(f"Taking {events.origin} as {events.how}, {problem}.{advice}\n{summary.describe()}")

@@ -1,0 +1,82 @@
+"""Logs that are already in memory: Arrow tables, pandas and polars frames, and plain lists."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import pyarrow as pa
+
+from iae_fast.errors import InputError
+from iae_fast.read.events import quote
+from iae_fast.read.formats.arrow import ArrowRows
+from iae_fast.read.formats.rows import Rows
+
+
+class PandasRows(Rows):
+    """Converts only the columns that are used, since others may hold anything."""
+
+    def __init__(self, frame: Any) -> None:
+        self.frame = frame.reset_index(allow_duplicates=True) if any(frame.index.names) else frame
+        super().__init__("the data frame", [str(name) for name in self.frame.columns])
+
+    def load(self, columns: Sequence[int]) -> list[pa.ChunkedArray]:
+        return [pa.chunked_array([column_of(self.frame.iloc[:, i])]) for i in columns]
+
+
+def rows_of(log: Any) -> Rows:
+    if hasattr(log, "iloc") and hasattr(log, "columns"):
+        return PandasRows(log)
+    if hasattr(log, "collect_schema") and hasattr(log, "collect"):
+        log = log.collect()
+    try:
+        if hasattr(log, "__arrow_c_stream__"):
+            return ArrowRows("the table", log if isinstance(log, pa.Table) else pa.table(log))
+    except (pa.ArrowException, TypeError, ValueError) as error:
+        raise InputError(f"This {type(log).__name__} is not a table: {error}") from None
+    if isinstance(log, Mapping):
+        return _cascade_rows(log.items())
+    if isinstance(log, bytes) or not isinstance(log, Iterable):
+        raise InputError(f"A log is a path, a table or a list of cascades, not {type(log).__name__}.")
+    items = list(log)
+    if items and all(isinstance(item, Mapping) for item in items):
+        names = dict.fromkeys(name for item in items for name in item)
+        return _list_rows({str(name): [item.get(name) for item in items] for name in names})
+    return _cascade_rows(enumerate(items, 1))
+
+
+def column_of(values: Any) -> pa.Array:
+    """An Arrow array, of text where the values' types are mixed or too wide for Arrow."""
+    try:
+        array = pa.array(values, from_pandas=True)
+        return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+    except (pa.ArrowException, OverflowError, TypeError):
+        return pa.array([_text(value) for value in values], pa.string())
+
+
+def _text(value: Any) -> str | None:
+    if value is None or type(value).__name__ in ("NAType", "NaTType") or (isinstance(value, float) and value != value):
+        return None
+    if isinstance(value, float) and abs(value) >= 2**53:
+        raise InputError(f"{value} is a float past 2^53, so digits are lost. Load ids as text: in pandas, dtype=str.")
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _cascade_rows(cascades: Iterable[tuple[Any, Any]]) -> Rows:
+    """Each cascade lists users in order, or (user, time) pairs."""
+    ids: list[Any] = []
+    members: list[Any] = []
+    for name, cascade in cascades:
+        if isinstance(cascade, str | bytes | Mapping) or not isinstance(cascade, Iterable):
+            raise InputError(f"Cascade {name} must be a list of users or of (user, time) pairs, not {quote(cascade)}.")
+        members.extend(cascade)
+        ids.extend([name] * (len(members) - len(ids)))
+    sizes = {len(member) if isinstance(member, tuple | list) else None for member in members}
+    if sizes <= {None}:
+        return _list_rows({"cascade": ids, "user": members})
+    if sizes != {2}:
+        raise InputError("Cascades must all list users, or all list (user, time) pairs.")
+    users, times = zip(*members, strict=True)
+    return _list_rows({"cascade": ids, "user": users, "time": times})
+
+
+def _list_rows(columns: Mapping[str, Sequence[Any]]) -> Rows:
+    return ArrowRows("the list", pa.table({name: column_of(values) for name, values in columns.items()}))

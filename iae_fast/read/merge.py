@@ -1,0 +1,80 @@
+"""The events of several files as those of one log."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from iae_fast.errors import InputError
+from iae_fast.read.events import Authors, Events, Ids
+from iae_fast.read.ids import unite
+
+
+def merge(parts: Sequence[Events]) -> Events:
+    """Join the parts, with users and authors coded by one list of names."""
+    model = _check_alike(parts)
+    names = _cascade_names(parts)
+    cascades, author_cascades = _join_ids(
+        [Ids(part.cascade.codes, ids) for part, ids in zip(parts, names, strict=True)],
+        [Ids(part.authors.cascade, ids) for part, ids in zip(parts, names, strict=True)],
+    )
+    users, authors = _join_ids([part.user for part in parts], [part.authors.user for part in parts])
+    return Events(
+        parts[0].origin if len(parts) == 1 else f"{len(parts):,} files",
+        cascades,
+        users,
+        None if model.time is None else _join(part.time for part in parts),
+        None if model.position is None else _join(part.position for part in parts),
+        Authors(author_cascades.codes, authors, _join(part.authors.time for part in parts)),
+        model.dated,
+        dropped=sum((part.dropped for part in parts), Counter()),
+        how="; ".join(dict.fromkeys(part.how for part in parts if part.how)),
+    )
+
+
+def _check_alike(parts: Sequence[Events]) -> Events:
+    """Refuse files whose events cannot be put in one order. Returns one that stands for all."""
+    kinds = {_ordered_by(part): part for part in parts if len(part.user.codes)}
+    if len(kinds) > 1:
+        (one, first), (other, second) = list(kinds.items())[:2]
+        raise InputError(
+            f"{first.origin} has {one} but {second.origin} has {other}, so their events cannot be put in one order. "
+            "Convert one of them, or order by rows with --ignore-times."
+        )
+    return next(iter(kinds.values()), max(parts, key=lambda part: len(part.authors.cascade)))
+
+
+def _ordered_by(part: Events) -> str:
+    if part.time is not None:
+        return "dates" if part.dated else "numbers for times"
+    return "no times" if part.position is None else "positions"
+
+
+def _cascade_names(parts: Sequence[Events]) -> list[pa.Array]:
+    """Made-up ids get their file's name in front if any of them would otherwise meet another file's."""
+    names = [part.cascade.names for part in parts]
+    if len(parts) == 1 or not any(part.made_up_ids for part in parts):
+        return names
+    every = pa.chunked_array(names)
+    if len(every.unique()) == len(every):
+        return names
+    return [
+        pc.binary_join_element_wise(part.origin, ids, ":") if part.made_up_ids else ids
+        for part, ids in zip(parts, names, strict=True)
+    ]
+
+
+def _join_ids(first: list[Ids], second: list[Ids]) -> tuple[Ids, Ids]:
+    united = unite(first + second)
+    names = united[0].names
+    codes = [ids.codes for ids in united]
+    return Ids(_join(codes[: len(first)]), names), Ids(_join(codes[len(first) :]), names)
+
+
+def _join(arrays: Iterable[NDArray[Any] | None]) -> NDArray[Any]:
+    present = [array for array in arrays if array is not None]
+    return present[0] if len(present) == 1 else np.concatenate(present)

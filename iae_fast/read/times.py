@@ -1,0 +1,125 @@
+"""Times as numbers or dates, in any column type, turned into floats. Dates become seconds since 1970 in UTC."""
+
+from datetime import date
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from iae_fast.errors import InputError
+from iae_fast.read.dates import parse_dates
+from iae_fast.read.events import BadRow, marks, quote, refuse
+from iae_fast.read.options import Moment, ReadOptions
+from iae_kernels.arrays import Doubles
+
+NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_GROUPING = "[ '\u00a0\u202f\u2019]"
+_WITH_POINT = rf"^(?:{NUMBER}|[-+]?[1-9]\d{{0,2}}(?:(?:,|{_GROUPING})\d{{3}})+(?:\.\d*)?)$"
+_WITH_COMMA = _WITH_POINT.replace(",|", "@|").replace(r"\.", ",").replace("@", r"\.")
+_UNITS = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+
+
+class Times(NamedTuple):
+    values: Doubles
+    """NaN where the cell is empty."""
+    dated: bool = False
+
+
+def parse_times(column: pa.Array | pa.ChunkedArray, options: ReadOptions) -> Times:
+    if pa.types.is_dictionary(column.type):
+        column = column.cast(column.type.value_type)
+    kind = column.type
+    if pa.types.is_date(kind):
+        return parse_times(column.cast(pa.timestamp("ms")), options)
+    if pa.types.is_timestamp(kind) or pa.types.is_duration(kind):
+        dated = pa.types.is_timestamp(kind)
+        if kind.unit == "ns" and dated:
+            return parse_times(column.cast(pa.timestamp("us", kind.tz), safe=False), options)
+        return Times(_floats(column.cast(pa.int64())) / _UNITS[kind.unit], dated)
+    if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind) or pa.types.is_null(kind):
+        values = _floats(column)
+        refuse(np.isinf(values), column, "the time {} is not a finite number")
+        return Times(values)
+    if pa.types.is_string_view(kind):
+        column = column.cast(pa.string())
+    elif not (pa.types.is_string(kind) or pa.types.is_large_string(kind)):
+        raise BadRow(0, f"a time must be a number or a date, not {kind}")
+    return _parse_plain(column, options) or _parse_spelled(column, options)
+
+
+def _floats(column: pa.Array | pa.ChunkedArray) -> Doubles:
+    numbers = column.cast(pa.float64(), safe=False)
+    chunks = numbers.chunks if isinstance(numbers, pa.ChunkedArray) else [numbers]
+    return np.concatenate([np.empty(0), *(chunk.to_numpy(zero_copy_only=False) for chunk in chunks)])
+
+
+def _parse_plain(text: pa.Array | pa.ChunkedArray, options: ReadOptions) -> Times | None:
+    """The quick way, for plain numbers and for ISO 8601 in one style."""
+    kinds = [pa.timestamp("us", "UTC"), pa.timestamp("us")]
+    for kind in kinds if options.decimal_comma else [pa.float64(), *kinds]:
+        try:
+            text[:64].cast(kind)  # a cast that fails still visits every value, and slowly
+            return parse_times(text.cast(kind), options)
+        except pa.ArrowInvalid:
+            continue
+    return None
+
+
+def _parse_spelled(cells: pa.Array | pa.ChunkedArray, options: ReadOptions) -> Times:
+    text = pc.utf8_trim(cells, ' \t\u00a0"')
+    text = pc.if_else(pc.is_in(text, pa.array(["", "NA", "NaN", "nan", "NaT", "NULL", "null"])), None, text)
+    if plain := _parse_plain(text, options):
+        return plain
+    first = text.drop_null()[:1]
+    if marks(pc.match_substring_regex(first, f"{_WITH_POINT}|{_WITH_COMMA}")).all():
+        return Times(_parse_numbers(text, options.decimal_comma))
+    return Times(parse_dates(text, options.day_first), dated=True)
+
+
+def _parse_numbers(text: pa.Array | pa.ChunkedArray, decimal_comma: bool | None) -> Doubles:
+    misfits = {
+        comma: marks(pc.invert(pc.match_substring_regex(text, pattern)))
+        for comma, pattern in ((False, _WITH_POINT), (True, _WITH_COMMA))
+    }
+    if decimal_comma is None:
+        if not misfits[False].any() and not misfits[True].any():
+            cause = "the comma in the time {} may mark decimals or thousands. Add --decimal-comma or --decimal-point"
+            refuse(marks(pc.match_substring(text, ",")), text, cause)
+        decimal_comma = bool(misfits[True].sum() < misfits[False].sum())
+    refuse(misfits[decimal_comma], text, "the time {} is not a number like the others")
+    digits = pc.replace_substring_regex(text, _GROUPING + (r"|\." if decimal_comma else "|,"), "")
+    return parse_times(pc.replace_substring(digits, ",", ".").cast(pa.float64()), ReadOptions()).values
+
+
+def last_is_cut_short(times: Doubles) -> bool:
+    """Whether the last of some clock readings has lost digits, which would make its user a source."""
+    return len(times) > 2 and bool(times[-1] * 5 < (least := np.fmin.reduce(times[:-1])) and least >= 1e5)
+
+
+def parse_moment(moment: Moment, flag: str, log: Times, day_first: bool | None = None) -> float:
+    """A moment on a log's own scale. A date also suits a log whose numbers are Unix times."""
+    text = moment.isoformat() if isinstance(moment, date) else str(moment)
+    try:
+        values, dated = parse_times(pa.array([text]), ReadOptions(day_first=day_first))
+    except BadRow as error:
+        raise InputError(f"{flag}: {error.cause}.") from None
+    value = float(values[0])
+    earliest = np.fmin.reduce(log.values, initial=np.nan)
+    if np.isnan(value):
+        raise InputError(f"{flag} needs a number or a date, not {quote(text)}.")
+    if np.isnan(earliest):
+        raise InputError(f"{flag} needs times, and this log is read without any.")
+    if log.dated and not dated and value < 1e8:
+        raise InputError(f"{flag} {text} is a number, but the log has dates. Write it like 2024-03-01.")
+    if dated and not log.dated:
+        # From 1980 to 2096, in seconds, milliseconds, microseconds or nanoseconds.
+        scale = next((scale for scale in _UNITS.values() if 3.2e8 <= earliest / scale < 4e9), None)
+        if scale is None:
+            raise InputError(f"{flag} {text} is a date, but the log's times are numbers such as {earliest:.15g}.")
+        return value * scale
+    return value
+
+
+def describe_moment(moment: float, dated: bool) -> str:
+    return f"{np.datetime64(int(moment), 's')}Z" if dated else f"{moment:.15g}"
