@@ -4,11 +4,39 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from iae_fast.datasets import dataset_tables as dataset_tables
     from iae_fast.errors import IaeError as IaeError
+    from iae_fast.evaluation import Evaluation as Evaluation
+    from iae_fast.evaluation import evaluate as evaluate
+    from iae_fast.fitting import fit as fit
+    from iae_fast.forecasting import forecast as forecast
+    from iae_fast.model import Model as Model
+    from iae_fast.model_file import load as load
+    from iae_fast.profile import profile_log as profile_log
+    from iae_fast.ranking import rank as rank
+    from iae_fast.ranking import rank_batches as rank_batches
+    from iae_fast.read.log import prepare as prepare
+    from iae_fast.read.options import ReadOptions as ReadOptions
+    from iae_fast.simulation import simulate as simulate
+    from iae_fast.split import split_log as split_log
 
 # Names load on first use, so that `iae-fast --help` does not wait for Numba and Arrow.
 _HOMES = {
     "IaeError": "errors",
+    "Evaluation": "evaluation",
+    "Model": "model",
+    "evaluate": "evaluation",
+    "fit": "fitting",
+    "forecast": "forecasting",
+    "load": "model_file",
+    "rank": "ranking",
+    "rank_batches": "ranking",
+    "simulate": "simulation",
+    "dataset_tables": "datasets",
+    "profile_log": "profile",
+    "prepare": "read.log",
+    "ReadOptions": "read.options",
+    "split_log": "split",
 }
 __all__ = list(_HOMES)
 

@@ -5,6 +5,12 @@ import sys
 
 import typer
 
+from iae_fast.cli.datasets import datasets
+from iae_fast.cli.demo import demo
+from iae_fast.cli.evaluate import evaluate
+from iae_fast.cli.fit import fit, info
+from iae_fast.cli.prepare import prepare
+from iae_fast.cli.rank import forecast, rank
 from iae_fast.cli.terminal import NoteHandler, note
 from iae_fast.errors import IaeError
 
@@ -16,7 +22,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in ():
+for command in (
+    demo,
+    prepare,
+    fit,
+    rank,
+    forecast,
+    evaluate,
+    info,
+    datasets,
+):
     app.command()(command)
 
 

@@ -29,7 +29,7 @@ def print_json(result: Mapping[str, Any]) -> None:
     print(json.dumps(result, allow_nan=False))
 
 
-def print_rows(rows: Sequence[Mapping[str, Any]]) -> None:
+def print_rows(rows: Sequence[Mapping[str, Any]], header: bool = True) -> None:
     """Print rows as aligned columns under their keys, with numbers to the right."""
     columns = []
     for name in dict.fromkeys(key for row in rows for key in row):
@@ -39,7 +39,7 @@ def print_rows(rows: Sequence[Mapping[str, Any]]) -> None:
         numeric = any(isinstance(value, int | float) for value in values)
         gaps = [" " * (width - _width(cell)) for cell in cells]
         columns.append([gap + cell if numeric else cell + gap for cell, gap in zip(cells, gaps, strict=True)])
-    for line in zip(*columns, strict=True):
+    for line in list(zip(*columns, strict=True))[not header :]:
         print("  ".join(line).rstrip())
 
 

@@ -22,7 +22,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parent
 # Full fastmath would make isnan false, and NaN marks an unknown time.
-_FAST_MATH = {"reassoc", "contract", "nsz", "arcp"}
+OPTIONS = {"_nrt": False, "fastmath": {"reassoc", "contract", "nsz", "arcp"}, "error_model": "numpy"}
 
 
 @functools.cache
@@ -87,7 +87,7 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
 
 
 def _compile(function: Function, **options: Any) -> Any:
-    return numba.njit(_nrt=False, fastmath=_FAST_MATH, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    return numba.njit(no_cfunc_wrapper=True, **OPTIONS, **options)(function)
 
 
 def kernel(function: Function) -> Function:

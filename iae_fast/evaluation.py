@@ -1,0 +1,95 @@
+"""Scoring a model on held-out cascades, beside the counting methods."""
+
+from dataclasses import dataclass
+from typing import Any, get_args
+
+import numpy as np
+import pyarrow as pa
+
+from iae_fast.cascades import Cascades
+from iae_fast.errors import InputError
+from iae_fast.history import History
+from iae_fast.leaks import overlap_in_time, refuse_trained_on
+from iae_fast.methods import COUNTING, find_method
+from iae_fast.methods.base import Ranker
+from iae_fast.metrics import Exam, Marks, mark, set_exam
+from iae_fast.model import Model
+from iae_fast.queries import standings
+from iae_fast.read import Log, ReadOptions, read
+from iae_fast.settings import Task, check_choice, check_range
+from iae_fast.workers import Workers, open_workers
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    task: Task
+    scores: pa.Table
+    """One row per method: the model's first, then the counting methods."""
+    per_cascade: pa.Table
+    """The model's metrics for each test cascade that could be scored."""
+    facts: dict[str, Any]
+    """What the scores rest on, and what caps them."""
+
+    def summary(self) -> dict[str, Any]:
+        """The model's metrics and the facts, with the counting methods under `baselines`."""
+        own, *baselines = self.scores.to_pylist()
+        return {"task": self.task, **own, **self.facts, "baselines": {row.pop("method"): row for row in baselines}}
+
+
+def evaluate(
+    model: Model,
+    test: Log,
+    task: Task = "audience",
+    *,
+    given: int = 0,
+    end_token: bool = False,
+    baselines: bool = True,
+    threads: int | None = None,
+    cluster: Any = None,
+    options: ReadOptions = ReadOptions(),  # noqa: B008
+) -> Evaluation:
+    """Score `model` on cascades that it was not trained on.
+
+    `given` reveals that many adopters for `audience` and `order`. `end_token` makes each cascade's end a target of
+    `next`, as published tables do.
+    """
+    check_choice("task", task, get_args(Task))
+    check_range("--given", given, 0, 2**31)
+    if (end_token and task != "next") or (given and task == "next"):
+        raise InputError("--end-token goes with --task next, and --given with the other two tasks.")
+    if end_token and not model.ranker.ranks_the_end:
+        raise InputError(
+            f"{model.settings.method} does not predict when a cascade ends, so --end-token does not apply."
+        )
+    history, cascades = model.history, read(test, options).cascades
+    refuse_trained_on(history, cascades)
+    exam = set_exam(history, cascades, task, given, end_token)
+    rankers = {model.settings.method: model.ranker}
+    if baselines and not end_token:
+        rankers |= {name: find_method(name).ranker(history, {}) for name in COUNTING if name not in rankers}
+    with open_workers(threads, cluster) as workers:
+        marks = {name: sit(ranker, exam, workers) for name, ranker in rankers.items()}
+    own = marks[model.settings.method]
+    return Evaluation(
+        task,
+        pa.Table.from_pylist([{"method": name, **marked.means()} for name, marked in marks.items()]),
+        pa.table({"cascade": cascades.ids.take(own.cascade), "weight": own.weight, **own.metrics}),
+        facts(history, cascades, exam),
+    )
+
+
+def sit(ranker: Ranker, exam: Exam, workers: Workers) -> Marks:
+    answers = standings(ranker, exam.queries, exam.goal, exam.offsets, exam.target, workers)
+    return mark(exam, answers, ranker.history)
+
+
+def facts(history: History, test: Cascades, exam: Exam) -> dict[str, Any]:
+    sources = exam.queries.user[np.unique(exam.queries.start)]
+    return {
+        "cascades": len(sources),
+        "cascades_without_targets": len(test) - len(sources),
+        "targets": len(exam.target),
+        "unknown_share": float(np.mean(exam.target[exam.target < history.users] < 0)),
+        "new_source_share": float(np.mean(~np.isin(sources, history.sources))),
+        "overlap_share": overlap_in_time(history.log, test),
+    }

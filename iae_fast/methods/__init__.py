@@ -1,0 +1,27 @@
+"""The table of methods. Each is a `Method` in a module that is imported only when it is used."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from iae_fast.settings import check_choice
+
+if TYPE_CHECKING:
+    from iae_fast.methods.base import Method
+
+_HOMES = {
+    "iae-plus": "plus:IAE_PLUS",
+    "iae": "iae:IAE",
+    "iae-full": "iae:IAE_FULL",
+    "popularity": "counting:POPULARITY",
+    "own": "counting:OWN",
+    "cooccurrence": "counting:COOCCURRENCE",
+}
+METHODS = tuple(_HOMES)
+COUNTING = ("popularity", "own", "cooccurrence")
+
+
+def find_method(name: str) -> "Method":
+    check_choice("method", name, METHODS)
+    module, attribute = _HOMES[name].split(":")
+    method: Method = getattr(import_module(f"{__name__}.{module}"), attribute)
+    return method

@@ -1,0 +1,129 @@
+"""Training a run of spaces with either solver: allocation and threads around the kernels."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from iae_fast.errors import TrainingError
+from iae_fast.methods.spaces import count_triples, find_appearances
+from iae_fast.workers import Workers
+from iae_kernels.arrays import Bools, Doubles, Floats, Longs
+from iae_kernels.epochs import Schedule, Scratch, Solver, Watch, train_spaces
+from iae_kernels.gathering import Gathered
+from iae_kernels.lanes import WIDTH, padded
+from iae_kernels.mining import Miner, Table
+from iae_kernels.radial import Radial
+from iae_kernels.spaces import Appearances, Spaces
+from iae_kernels.tiles import LEAF, count_tiles
+from iae_kernels.vector import Vectors, measure_slots, scatter_slots
+
+START_DISTANCE = 1000.0
+TABLE_LIMIT = 1 << 26
+
+
+@dataclass(frozen=True)
+class Recipe:
+    dim: int | None
+    """None for the radial solver."""
+    epochs: int
+    rate: float
+    merge: bool
+    draws: int | None
+    tile_side: int
+    start_distance: float = START_DISTANCE
+    table_limit: int = TABLE_LIMIT
+    move_influence: bool = True
+
+
+class Trained(NamedTuple):
+    log_distance: Doubles
+    influence: Floats
+    susceptibility: Floats
+    loss: Doubles  # per epoch, summed over triples
+    table_triples: Longs  # per epoch
+    tally: Longs  # see iae_kernels.mining
+
+
+def new_radial(slots: int, start_distance: float, rate: float) -> Radial:
+    shrink, grow = (1 - 2 * rate) ** 2, (1 + 2 * rate) ** 2
+    factors = np.array([shrink, grow, np.log(shrink), np.log(grow)], np.float32)
+    return Radial(np.full(slots, start_distance, np.float32), np.full(slots, np.log(start_distance)), *factors)
+
+
+def aligned_rows(rows: int, dim: int) -> Floats:
+    """Zeros, with rows padded to whole lanes and placed so that no load straddles two cache lines."""
+    size = rows * padded(dim)
+    block = np.zeros(size + 16, np.float32)
+    return block[-block.ctypes.data % 64 // 4 :][:size].reshape(rows, padded(dim))
+
+
+def check_finite(rate: float, *arrays: Floats | Doubles) -> None:
+    if not all(np.isfinite(array).all() for array in arrays):
+        raise TrainingError(f"Training diverged at learning rate {rate:g}. Try a lower --learning-rate.")
+
+
+def train(spaces: Spaces, recipe: Recipe, parts: int, stop: Bools, done: Doubles) -> Trained:
+    """Train on `parts` threads that share the spaces. Part p counts the triples that it has finished in `done[p]`."""
+    slots = int(spaces.slot_offsets[-1])
+    seen = find_appearances(spaces, recipe.merge)
+    if recipe.dim is None:
+        radial = new_radial(slots, recipe.start_distance, recipe.rate)
+        totals = _run_parts(_Run(radial, spaces, seen, recipe, parts, stop, done))
+        check_finite(recipe.rate, radial.distance, totals[0])
+        return Trained(radial.log_distance, *np.zeros((2, 0, 0), np.float32), *totals)
+
+    step = np.float32(2 * recipe.rate)
+    rows = aligned_rows(len(spaces.seed), recipe.dim), aligned_rows(slots, recipe.dim)
+    vectors = Vectors(*rows, step * recipe.move_influence, step)
+    scatter_slots(spaces, vectors, recipe.dim, recipe.start_distance, np.zeros(1, np.uint64))
+    start = vectors.susceptibility[:, :2].copy()
+    totals = _run_parts(_Run(vectors, spaces, seen, recipe, parts, stop, done))
+    distance = np.empty(slots, np.float32)
+    measure_slots(spaces, vectors, distance)
+    check_finite(recipe.rate, distance, totals[0])
+    # A slot that no step moved keeps its starting distance, wherever the influence vector has drifted since.
+    unmoved = (vectors.susceptibility[:, :2] == start).all(axis=1)
+    log_distance = np.log(np.where(unmoved, recipe.start_distance, np.maximum(distance.astype(np.float64), 1e-45)))
+    return Trained(log_distance, *(table[:, : recipe.dim] for table in rows), *totals)
+
+
+class _Run(NamedTuple):
+    solver: Solver
+    spaces: Spaces
+    seen: Appearances
+    recipe: Recipe
+    parts: int
+    stop: Bools
+    done: Doubles
+
+
+def _run_parts(run: _Run) -> tuple[Doubles, Longs, Longs]:
+    if run.parts == 1:
+        return _run_part(run, 0)
+    results = Workers(run.parts, stop=run.stop).map(_run_part, run, range(run.parts))
+    loss, table_triples, tally = (np.sum(column, axis=0) for column in zip(*results, strict=True))
+    return loss, table_triples, tally
+
+
+def _run_part(run: _Run, part: int) -> tuple[Doubles, Longs, Longs]:
+    spaces, recipe = run.spaces, run.recipe
+    slots, triples = int(spaces.slot_offsets[-1]), count_triples(spaces)
+    limit = recipe.table_limit // run.parts
+    plan = Schedule(part, run.parts, recipe.tile_side, np.zeros(len(spaces.event_offsets), np.int64), limit)
+    count_tiles(spaces.event_offsets, recipe.tile_side, plan.tile_offsets)
+
+    # The limit is checked between slots, so the table has room for one more. Untouched pages cost no memory.
+    one_slot = slots + (recipe.draws or LEAF) * int(np.diff(spaces.cascade_offsets).max())
+    room = min(limit, max(int(triples.max()), (recipe.draws or 0) * len(spaces.slot))) + one_slot + 1
+    tile = 2 * (padded(recipe.tile_side) + 2 * WIDTH)
+    scratch = Scratch(
+        Table(np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room, np.float32)),
+        Miner(*np.zeros((3, slots + 1), np.int32), np.zeros(slots), np.zeros(3, np.int64)),
+        Gathered(*np.zeros((2, tile), np.int32), *np.zeros((3, tile), np.float32)),
+        np.zeros(1, np.uint64),
+    )
+    epochs = recipe.epochs
+    watch = Watch(np.zeros(epochs), np.zeros(epochs, np.int64), run.done[part:], triples / run.parts, run.stop)
+    train_spaces(run.solver, spaces, run.seen, recipe.draws, plan, scratch, watch)
+    return watch.loss, watch.triples, scratch.miner.tally

@@ -1,0 +1,84 @@
+"""Laying a log out as sources' spaces, and cutting that into pieces that train independently."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from iae_fast.cascades import offsets_of, spans
+from iae_fast.history import History, groups
+from iae_kernels.arrays import Ints, Longs
+from iae_kernels.spaces import Appearances, Spaces, assign_slots, mark_other_cascades
+
+
+class Layout(NamedTuple):
+    spaces: Spaces
+    sources: Ints  # per space
+    slot_user: Ints
+
+
+def lay_out(history: History, seed: int, sources: Ints | None = None) -> Layout:
+    """One space for each of `sources`, or for every source."""
+    log, own = history.log, history.by_source
+    sources = history.sources if sources is None else sources
+    cascade_offsets, listed = spans(own.offsets[sources], own.offsets[sources + 1] - own.offsets[sources])
+    cascades = own.members[listed]
+    event_offsets, events = spans(log.offsets[cascades] + 1, log.sizes[cascades] - 1)
+    levels = np.log2(np.arange(1, log.sizes.max(initial=0) + 1)).astype(np.float32)
+    spaces = Spaces(
+        cascade_offsets=cascade_offsets,
+        slot_offsets=np.zeros(len(sources) + 1, np.int64),
+        seed=history.vocabulary.hashes[sources] ^ np.random.SeedSequence(seed).generate_state(1, np.uint64),
+        event_offsets=event_offsets,
+        slot=np.empty(len(events), np.int32),
+        level=levels[log.position[events]],
+    )
+    slot_user = np.empty(len(events), np.int32)
+    assign_slots(spaces, log.user[events], np.full(history.users, -1, np.int32), slot_user)
+    return Layout(spaces, sources, slot_user[: spaces.slot_offsets[-1]])
+
+
+def select(spaces: Spaces, chosen: slice) -> Spaces:
+    """A run of spaces that stands alone, numbered from zero."""
+    cascade_offsets = spaces.cascade_offsets[chosen.start : chosen.stop + 1]
+    slot_offsets = spaces.slot_offsets[chosen.start : chosen.stop + 1]
+    event_offsets = spaces.event_offsets[cascade_offsets[0] : cascade_offsets[-1] + 1]
+    events = slice(event_offsets[0], event_offsets[-1])
+    return Spaces(
+        cascade_offsets - cascade_offsets[0],
+        slot_offsets - slot_offsets[0],
+        spaces.seed[chosen],
+        event_offsets - event_offsets[0],
+        spaces.slot[events] - np.int32(slot_offsets[0]),
+        spaces.level[events],
+    )
+
+
+def per_space(spaces: Spaces, per_cascade: Longs) -> Longs:
+    return np.diff(offsets_of(per_cascade)[spaces.cascade_offsets])
+
+
+def count_triples(spaces: Spaces) -> Longs:
+    """Per space: the pairs of adopters in each cascade, less those with equal positions."""
+    new_run = np.ones(len(spaces.level) + 1, np.bool_)
+    new_run[1:-1] = spaces.level[1:] != spaces.level[:-1]
+    new_run[spaces.event_offsets] = True
+    runs = np.flatnonzero(new_run)
+    tied = offsets_of(np.diff(runs) ** 2)[np.searchsorted(runs, spaces.event_offsets)]
+    return per_space(spaces, (np.diff(spaces.event_offsets) ** 2 - np.diff(tied)) // 2)
+
+
+def find_appearances(spaces: Spaces, merge: bool) -> Appearances:
+    """Without `merge`, no pair is marked as one that may recur, so every occurrence is trained on."""
+    cascades = np.arange(len(spaces.event_offsets) - 1, dtype=np.int32)
+    seen = Appearances(
+        *groups(spaces.slot, int(spaces.slot_offsets[-1])),
+        cascade=np.repeat(cascades, np.diff(spaces.event_offsets)),
+        others=np.zeros(len(spaces.slot), np.int32),
+        repeat_offsets=np.zeros(0, np.int64),
+        repeat=np.zeros(0, np.int32),
+    )
+    if merge:
+        first = np.repeat(spaces.cascade_offsets[:-1], np.diff(spaces.cascade_offsets)).astype(np.int32)
+        mark_other_cascades(seen, first)
+    repeat = np.flatnonzero(seen.others)
+    return seen._replace(repeat_offsets=np.searchsorted(repeat, spaces.event_offsets), repeat=repeat.astype(np.int32))

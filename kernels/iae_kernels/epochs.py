@@ -1,0 +1,121 @@
+"""The training loop: mine, train and discard one space at a time, with either solver."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba.extending import overload
+
+from iae_kernels import radial, vector
+from iae_kernels.arrays import Bools, Doubles, Longs, Words
+from iae_kernels.chance import coprime_step
+from iae_kernels.gathering import Gathered, gather
+from iae_kernels.jit import OPTIONS, helper, kernel
+from iae_kernels.mining import Miner, Table, mine_slot, sample_slot, shuffle
+from iae_kernels.spaces import Appearances, Spaces
+from iae_kernels.tiles import find_tile
+
+Solver = radial.Radial | vector.Vectors
+
+_TRIPLES_BETWEEN_STOPS = 1 << 16
+
+
+class Schedule(NamedTuple):
+    """One thread's share. With several parts, threads train the same spaces at once without locks (Hogwild)."""
+
+    part: int
+    parts: int
+    tile_side: int
+    tile_offsets: Longs  # per cascade
+    table_limit: int  # a table that grows past this is trained on and refilled, so it is mined in every epoch
+
+
+class Scratch(NamedTuple):
+    table: Table
+    miner: Miner
+    tile: Gathered
+    state: Words
+
+
+class Watch(NamedTuple):
+    """What the calling thread reads and writes while the kernel runs."""
+
+    loss: Doubles  # per epoch
+    triples: Longs  # per epoch, those in the table
+    done: Doubles  # one number: the share of all epochs that is done, weighted by `weight`
+    weight: Doubles  # per space
+    stop: Bools
+
+
+def _by_solver(name: str) -> Any:
+    """The function of this name from the solver's own module, chosen while compiling."""
+
+    def choose(solver: Any, *arguments: Any) -> Any:
+        function = getattr(radial if solver.instance_class is radial.Radial else vector, name)
+        return lambda solver, *arguments: function(solver, *arguments)
+
+    def stub() -> None: ...
+
+    overload(stub, jit_options=OPTIONS, strict=False)(choose)
+    return stub
+
+
+begin_epoch, visit_table, visit_tile = map(_by_solver, ("begin_epoch", "visit_table", "visit_tile"))
+
+
+@kernel
+def train_spaces(
+    solver: Solver, spaces: Spaces, seen: Appearances, draws: int | None, plan: Schedule, scratch: Scratch, watch: Watch
+) -> None:
+    """Train for `len(watch.loss)` epochs. With `draws`, on a fresh sample each epoch in place of every triple."""
+    for space in range(len(spaces.seed)):
+        scratch.state[0] = spaces.seed[space] + np.uint64(plan.part)
+        first_slot, stop_slot = spaces.slot_offsets[space], spaces.slot_offsets[space + 1]
+        size, table_is_whole = np.int64(0), False
+        for epoch in range(len(watch.loss)):
+            begin_epoch(solver, space, first_slot, stop_slot)
+            slot = stop_slot if table_is_whole else first_slot + plan.part
+            if not table_is_whole:
+                table_is_whole = draws is None
+                size = np.int64(0)
+            while True:
+                if slot < stop_slot:
+                    while slot < stop_slot and size < plan.table_limit and not watch.stop[0]:
+                        if draws is None:
+                            size = mine_slot(spaces, seen, slot, scratch.miner, scratch.table, size, epoch == 0)
+                        else:
+                            size = sample_slot(spaces, seen, slot, draws, scratch.table, size, scratch.state)
+                        slot += plan.parts
+                    shuffle(scratch.table, size, scratch.state, watch.stop)
+                for start in range(0, size, _TRIPLES_BETWEEN_STOPS):
+                    if watch.stop[0]:
+                        return
+                    stop = min(size, start + _TRIPLES_BETWEEN_STOPS)
+                    watch.loss[epoch] += visit_table(solver, space, scratch.table, start, stop)
+                watch.triples[epoch] += size
+                if slot >= stop_slot or watch.stop[0]:
+                    break
+                size, table_is_whole = np.int64(0), False
+            if draws is None:
+                watch.loss[epoch] += _visit_tiles(solver, spaces, seen, space, plan, scratch, watch.stop)
+            watch.done[0] += watch.weight[space] / len(watch.loss)
+            if watch.stop[0] or not np.isfinite(watch.loss[epoch]):
+                return
+
+
+@helper
+def _visit_tiles(
+    solver: Solver, spaces: Spaces, seen: Appearances, space: int, plan: Schedule, scratch: Scratch, stop: Bools
+) -> float:
+    first, last = spaces.cascade_offsets[space], spaces.cascade_offsets[space + 1] + 1
+    event_offsets, tile_offsets = spaces.event_offsets[first:last], plan.tile_offsets[first:last]
+    tiles = (tile_offsets[-1] - tile_offsets[0] - plan.part + plan.parts - 1) // plan.parts
+    if tiles <= 0:
+        return 0.0
+    loss, at, step = 0.0, 0, coprime_step(scratch.state, tiles)
+    for _ in range(tiles):
+        if stop[0]:
+            break
+        at = (at + step) % tiles
+        tile = find_tile(event_offsets, tile_offsets, tile_offsets[0] + at * plan.parts + plan.part, plan.tile_side)
+        loss += visit_tile(solver, space, scratch.tile, gather(spaces, seen.others, tile, scratch.tile))
+    return loss

@@ -1,0 +1,50 @@
+"""A tile's two strands, copied side by side so that whole diagonals can be tested at once."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from iae_kernels.arrays import Floats, Ints
+from iae_kernels.jit import helper, inline
+from iae_kernels.lanes import WIDTH, Lanes, load, splat, where_disjoint, where_positive
+from iae_kernels.spaces import Spaces
+from iae_kernels.tiles import Tile
+
+
+class Gathered(NamedTuple):
+    """Each array holds the first strand in its first half, and the second strand in the other."""
+
+    slot: Ints
+    others: Ints
+    level: Floats
+    distance: Floats
+    growth: Floats  # the radial solver's change in log distance
+
+
+@helper
+def gather(spaces: Spaces, others: Ints, tile: Tile, into: Gathered) -> tuple[int, int]:
+    """Returns the lengths of the two strands."""
+    second = len(into.slot) // 2
+    return _strand(spaces, others, tile, tile.first, into, 0), _strand(spaces, others, tile, tile.second, into, second)
+
+
+@inline
+def _strand(spaces: Spaces, others: Ints, tile: Tile, event: int, into: Gathered, start: int) -> int:
+    at = start
+    while event < tile.stop:
+        source, target = np.uint64(event), np.uint64(at)
+        into.slot[target], into.others[target] = spaces.slot[source], others[source]
+        into.level[target] = spaces.level[source]
+        event += tile.stride
+        at += 1
+    for padding in range(WIDTH):
+        into.level[np.uint64(at + padding)] = np.nan
+    return at - start
+
+
+@inline
+def shortfalls(tile: Gathered, early: int, late: int) -> Lanes:
+    """How far eight pairs are from their margins; zero for ties, for padding and for the table's pairs."""
+    margin = load(tile.level, late) - load(tile.level, early)
+    margin = where_disjoint(load(tile.others, early), load(tile.others, late), margin)
+    return where_positive(margin, margin - (load(tile.distance, late) - load(tile.distance, early)), splat(0))
