@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 import yaml
 
 from iae_fast.cascades import Cascades
-from iae_fast.read.download import RemoteFile
 from iae_fast.errors import InputError
 from iae_fast.read import read
+from iae_fast.read.download import RemoteFile
 from iae_fast.read.events import marks
 from iae_fast.read.options import DEFAULTS, ReadOptions
 from iae_fast.split import Split, SplitTables
@@ -68,7 +68,7 @@ def dataset_tables(name: str, options: ReadOptions = DEFAULTS) -> SplitTables:
 def load_dataset(name: str, options: ReadOptions = DEFAULTS) -> Split:
     """A data set in its usual split. Options select among its events, and never move a cascade to another part."""
     dataset = find_dataset(name)
-    if options != replace(options.selection(), day_first=options.day_first):
+    if options != options.selection():
         raise InputError("A named data set has its own layout; leave out the flags that describe a file.")
     plain = ReadOptions(layout=dataset.layout)
     chosen = replace(options, layout=dataset.layout)
@@ -83,7 +83,7 @@ def load_dataset(name: str, options: ReadOptions = DEFAULTS) -> Split:
     else:
         whole = load("all", plain)
         kept = np.flatnonzero((whole.sizes >= dataset.sizes[0]) & (whole.sizes <= dataset.sizes[1]))
-        selected = whole if chosen == plain else load("all", chosen)
+        selected = load("all", chosen) if options.selects else whole
         parts = []
         for members in np.split(kept, [int(cut * len(kept)) for cut in dataset.cuts]):
             found = pc.index_in(whole.ids.take(members), selected.ids)

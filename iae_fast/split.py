@@ -110,7 +110,7 @@ def split_cascades(
     )
     if by == "moment":
         late = len(cascades.user) - sum(len(part.user) for part in split if part is not None)
-        how = f"at {describe_moment(moment, cascades.dated)}, leaving out {count(late, 'later event')} of earlier cascades"
+        how = f"at {describe_moment(moment, cascades.dated)}, leaving out {count(late, 'event')} that came too late"
     logger.info("Split %s: %s.", how, split.describe())
     return split
 

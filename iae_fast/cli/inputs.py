@@ -2,17 +2,12 @@
 
 import functools
 import inspect
-import os
-import stat
-import sys
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from iae_fast.errors import InputError
 from iae_fast.files import check_outputs
 from iae_fast.read.options import DEFAULTS, ReadOptions
 
@@ -62,10 +57,9 @@ def with_read_options(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
         given = {name: value for name in _FLAGS if (value := arguments.pop(name)) is not None}
-        excluded = given.get("exclude_users")
-        # The list of users is an input too, whichever command reads it.
-        outputs = [value for name, value in arguments.items() if name in ("output", "report") and value]
-        check_outputs(map(Path, outputs), [excluded])
+        # Two inputs that no command lists among its own: the excluded users, and a file piped in with `<`.
+        outputs = [Path(path) for name, path in arguments.items() if name.endswith(("output", "report")) and path]
+        check_outputs(outputs, [given.get("exclude_users"), "/dev/stdin"])
         command(**arguments, options=ReadOptions(**given))
 
     signature = inspect.signature(command, eval_str=True)
@@ -81,16 +75,3 @@ def with_read_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def _default(name: str) -> bool | None:
     return False if getattr(DEFAULTS, name) is False else None
-
-
-def check_files(outputs: Iterable[Path | None], inputs: Iterable[str | Path | None], options: ReadOptions) -> None:
-    """`check_outputs`, also against the list of excluded users and a file that is standard input."""
-    outputs, inputs = list(outputs), list(inputs)
-    excluded = options.exclude_users
-    check_outputs(outputs, [*inputs, excluded if isinstance(excluded, str | Path) else None])
-    if "-" in map(str, inputs):
-        for output in filter(None, outputs):
-            with suppress(OSError):
-                given = os.fstat(sys.stdin.fileno())
-                if stat.S_ISREG(given.st_mode) and os.path.samestat(given, output.stat()):
-                    raise InputError(f"{output} is also standard input; choose another name for the output.")

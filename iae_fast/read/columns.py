@@ -39,6 +39,7 @@ _KNOWN = {
     "author_time": (_names(f"author source {_ORIGINALS}", "time|timestamp|createdat"), _names("")),
 }
 ROLES = tuple(_KNOWN)
+USER_NAMES = frozenset().union(*_KNOWN["user"])
 _ALL_KNOWN = frozenset().union(*(names for tiers in _KNOWN.values() for names in tiers))
 
 
@@ -56,12 +57,9 @@ def named_columns(options: ReadOptions) -> dict[str, str]:
     return {role: str(name) for role, name in named.items() if name is not None}
 
 
-def is_known(name: str, options: ReadOptions, role: str | None = None) -> bool:
-    """Whether a cell could be the heading of a column with this role, or with any."""
-    if role:
-        return any(simplify(name) in names for names in _KNOWN[role])
-    wanted = [simplify(name) for name in named_columns(options).values() if not name.isdecimal()]
-    return simplify(name) in _ALL_KNOWN or simplify(name) in filter(None, wanted)
+def headings(options: ReadOptions) -> frozenset[str]:
+    """The simplified names that a useful column could have."""
+    return _ALL_KNOWN | {simplify(name) for name in named_columns(options).values() if not name.isdecimal()} - {""}
 
 
 def choose_columns(origin: str, columns: Sequence[str], options: ReadOptions) -> dict[str, int]:

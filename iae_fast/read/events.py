@@ -84,10 +84,10 @@ def marks(flags: pa.Array | pa.ChunkedArray) -> Bools:
     return np.asarray(flags.fill_null(False), np.bool_)
 
 
-def in_threads(function: Callable[[Part], Result], parts: Iterable[Part]) -> list[Result]:
+def in_threads(function: Callable[[Part], Result], parts: Iterable[Part], worthwhile: bool = True) -> list[Result]:
     """Map on as many threads as Arrow uses. Its functions release the GIL, but each runs on one core."""
     parts = list(parts)
-    if len(parts) < 2:
+    if len(parts) < 2 or not worthwhile:
         return list(map(function, parts))
     pool = ThreadPoolExecutor(pa.cpu_count())
     try:

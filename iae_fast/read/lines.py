@@ -1,4 +1,4 @@
-"""The common ground of layouts with one cascade a line. Lines are parsed many at a time, by Arrow's string functions."""
+"""The common ground of layouts with one cascade a line. Arrow's string functions parse many lines at a time."""
 
 import re
 from collections import Counter
@@ -39,7 +39,7 @@ def mostly(source: Source, pattern: str) -> bool:
     return 2 * sum(re.match(pattern, line) is not None for line in lines) >= max(len(lines), 1)
 
 
-def read_lines(source: Source, parse: Parser, start: int = 0, cut_line: str = "$^") -> Events:
+def read_lines(source: Source, parse: Parser, start: int = 0, cut_line: str = "(?!)") -> Events:
     """Parse the lines from a byte on. A cut-off last line loses its last record, or all if it matches `cut_line`."""
     dropped: Counter[str] = Counter()
 
@@ -58,8 +58,9 @@ def read_lines(source: Source, parse: Parser, start: int = 0, cut_line: str = "$
     sizes = np.concatenate([block.sizes for block in blocks])
     ids = _optional(blocks, "ids")
     made_up = ids.null_count == len(ids)
-    numbers = pa.array(np.arange(1, len(sizes) + 1)).cast(pa.string())
-    lines = Ids(np.arange(len(sizes), dtype=np.int32), numbers) if made_up else encode_ids(pc.coalesce(ids, numbers))
+    if ids.null_count:
+        ids = pc.coalesce(ids, pa.array(np.arange(1, len(ids) + 1)).cast(pa.string()))
+    lines = Ids(np.arange(len(ids), dtype=np.int32), ids.combine_chunks()) if made_up else encode_ids(ids)
     sources = encode_ids(_optional(blocks, "sources"))
     source_times = np.concatenate(
         [np.full(len(block.sizes), np.nan) if block.source_times is None else block.source_times for block in blocks]
@@ -94,9 +95,11 @@ def split_lines(source: Source, start: int, end: int) -> tuple[pa.Array, Longs, 
     return lines if kept.all() else lines.filter(kept), start + offsets[:-1][kept], int(blank.sum())
 
 
-def split(texts: pa.Array, separator: str | None = None) -> tuple[pa.Array, Longs]:
+def split(texts: pa.Array, separator: str | None = None, limit: int | None = None) -> tuple[pa.Array, Longs]:
     """All the pieces of all the texts, and where each text's begin. The default separator is any run of blanks."""
-    pieces = pc.ascii_split_whitespace(texts) if separator is None else pc.split_pattern(texts, separator)
+    pieces = (
+        pc.ascii_split_whitespace(texts) if separator is None else pc.split_pattern(texts, separator, max_splits=limit)
+    )
     return pieces.values, pieces.offsets.to_numpy().astype(np.int64)
 
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from iae_fast.errors import InputError
 from iae_fast.read import formats
-from iae_fast.read.columns import choose_columns, is_known, missing_columns
+from iae_fast.read.columns import USER_NAMES, choose_columns, missing_columns, simplify
 from iae_fast.read.formats import arrow, delimited, json_lines
 from iae_fast.read.formats.rows import Rows
 from iae_fast.read.ids import decode, encode_ids
@@ -16,6 +16,7 @@ from iae_fast.read.lines import split_lines
 from iae_fast.read.options import DEFAULTS, ReadOptions
 from iae_fast.read.sources import Source, open_sources
 
+_NUMBER_COLUMNS = ("rank", "score", "probability")
 _ID_COLUMNS = ("cascade", "source", "user")
 
 
@@ -58,13 +59,13 @@ def _users(source: Source) -> pa.Array:
 def _has_header(source: Source) -> bool:
     first = next(filter(str.strip, source.head), "")
     cells = (cell for separator in "\t;,|" for cell in delimited.cells_of(first, separator))
-    return any(is_known(cell, DEFAULTS, "user") for cell in cells) or bool(delimited.find_header(source, DEFAULTS))
+    return not USER_NAMES.isdisjoint(map(simplify, cells)) or bool(delimited.find_header(source, DEFAULTS))
 
 
 def _typed(name: str, column: pa.ChunkedArray, rows: Rows) -> pa.Array | pa.ChunkedArray:
     if name in _ID_COLUMNS:
         return decode(encode_ids(column, rows.typed))
-    if rows.typed:
+    if column.type != pa.string() or (rows.typed and name not in _NUMBER_COLUMNS):
         return column
     text = pc.utf8_trim_whitespace(column)
     text = pc.if_else(pc.equal(text, ""), None, text)

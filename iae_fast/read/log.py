@@ -49,7 +49,7 @@ def prepare(log: Log, options: ReadOptions = DEFAULTS) -> pa.Table:
 def read(log: Log, options: ReadOptions = DEFAULTS, *, need_adopters: bool = True, quiet: bool = False) -> Reading:
     """Read a log. Without `need_adopters` it may hold nothing but sources, as queries do."""
     if isinstance(log, Cascades):
-        if options.selection() == DEFAULTS:
+        if not options.selects:
             return Reading(log, Summary(len(log.user), len(log), len(log.users), int(np.sum(log.sizes == 1))))
         log, options = log.to_table(), options.selection()
     excluded = _excluded_users(options)
@@ -91,6 +91,8 @@ def _nothing_to_learn(events: Events, summary: Summary) -> InputError:
     advice = ""
     if summary.outside_window or summary.excluded:
         advice = " Check --since, --until and --exclude-users."
-    elif "table" in events.how and (summary.cascades or summary.rows_without_cascade or summary.rows_without_user):
+    elif "event a row" in events.how and (
+        summary.cascades or summary.rows_without_cascade or summary.rows_without_user
+    ):
         advice = " Check --cascade-column, which must name the shared message and not each share, and --user-column."
     return InputError(f"Taking {events.origin} as {events.how}, {problem}.{advice}\n{summary.describe()}")

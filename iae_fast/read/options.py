@@ -37,11 +37,17 @@ class ReadOptions:
     exclude_users: str | Path | Collection[str] = ()
     """Users to drop, with the cascades that they started: their ids, or the path of a file that lists them."""
 
+    @property
+    def selects(self) -> bool:
+        """Whether these options would change a log that has already been read."""
+        excludes = isinstance(self.exclude_users, Path) or len(self.exclude_users) > 0
+        return self.ignore_times or self.since is not None or self.until is not None or excludes
+
     def selection(self) -> "ReadOptions":
         """Only the options that choose among events, without those that describe a file."""
         return ReadOptions(
             ignore_times=self.ignore_times,
-            day_first=self.day_first if self.since or self.until else None,
+            day_first=self.day_first,
             since=self.since,
             until=self.until,
             exclude_users=self.exclude_users,

@@ -118,7 +118,7 @@ def open_sources(paths: Iterable[str | os.PathLike[str]], encoding: str | None =
 
 def _file_names(paths: Iterable[str | os.PathLike[str]]) -> Iterable[str]:
     names: dict[str, str] = {}
-    for path in map(os.fspath, paths):
+    for path in (os.fspath(path) for path in paths):
         files = [path]
         if path != "-" and os.path.isdir(path):
             found = sorted(file for file in Path(path).rglob("*") if file.is_file())

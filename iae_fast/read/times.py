@@ -45,7 +45,7 @@ def parse_times(column: pa.Array | pa.ChunkedArray, options: ReadOptions) -> Tim
         column = column.cast(pa.string())
     elif not (pa.types.is_string(kind) or pa.types.is_large_string(kind)):
         raise BadRow(0, f"a time must be a number or a date, not {kind}")
-    return _parse_plain(column, options) or _parse_spelled(column, options)
+    return parse_plain(column, options) or _parse_spelled(column, options)
 
 
 def _floats(column: pa.Array | pa.ChunkedArray) -> Doubles:
@@ -54,14 +54,16 @@ def _floats(column: pa.Array | pa.ChunkedArray) -> Doubles:
     return np.concatenate([np.empty(0), *(chunk.to_numpy(zero_copy_only=False) for chunk in chunks)])
 
 
-def _parse_plain(text: pa.Array | pa.ChunkedArray, options: ReadOptions) -> Times | None:
-    """The quick way, for plain numbers and for ISO 8601 in one style."""
+def parse_plain(text: pa.Array | pa.ChunkedArray, options: ReadOptions) -> Times | None:
+    """The quick way, for text that holds plain numbers and for ISO 8601 in one style."""
+    if not (pa.types.is_string(text.type) or pa.types.is_large_string(text.type)):
+        return None
     kinds = [pa.timestamp("us", "UTC"), pa.timestamp("us")]
     for kind in kinds if options.decimal_comma else [pa.float64(), *kinds]:
         try:
             text[:64].cast(kind)  # a cast that fails still visits every value, and slowly
             return parse_times(text.cast(kind), options)
-        except pa.ArrowInvalid:
+        except (pa.ArrowInvalid, BadRow):
             continue
     return None
 
@@ -69,7 +71,7 @@ def _parse_plain(text: pa.Array | pa.ChunkedArray, options: ReadOptions) -> Time
 def _parse_spelled(cells: pa.Array | pa.ChunkedArray, options: ReadOptions) -> Times:
     text = pc.utf8_trim(cells, ' \t\u00a0"')
     text = pc.if_else(pc.is_in(text, pa.array(["", "NA", "NaN", "nan", "NaT", "NULL", "null"])), None, text)
-    if plain := _parse_plain(text, options):
+    if plain := parse_plain(text, options):
         return plain
     first = text.drop_null()[:1]
     if marks(pc.match_substring_regex(first, f"{_WITH_POINT}|{_WITH_COMMA}")).all():

@@ -13,12 +13,13 @@ import pyarrow as pa
 import pyarrow.csv
 
 from iae_fast.errors import InputError
-from iae_fast.read.columns import is_known, named_columns
+from iae_fast.read.columns import headings, named_columns, simplify
 from iae_fast.read.formats.rows import Rows
 from iae_fast.read.options import ReadOptions
 from iae_fast.read.sources import LINE_END, MAX_LINE, MIB, Source
 
 SEPARATORS = "\t;,| "
+_TITLE_LINES = 40
 
 
 class Shape(NamedTuple):
@@ -35,17 +36,16 @@ def cells_of(line: str, separator: str) -> list[str]:
 
 def find_header(source: Source, options: ReadOptions) -> Shape | None:
     """The line with the most known column names, if one has at least two."""
+    known = headings(options)
     best, shape = 1, None
-    for number, line in enumerate(source.head):
-        if len(line) > 100_000 or not re.search(r"[^\W\d_eE]", line):
-            continue
+    for number, line in enumerate(source.head[:_TITLE_LINES]):
         for separator in filter(line.__contains__, SEPARATORS):
-            cells = cells_of(line, separator)
-            known = len({cell for cell in cells[:1000] if is_known(cell, options)})
-            if known > best and (separator != " " or _width(source.head[number + 1 :], " ") in (0, len(cells))):
-                best, shape = known, Shape(separator, cells, number + 1)
-        if shape and _width(source.head[number + 1 : number + 2], shape.separator) == len(shape.columns) and best > 2:
-            break
+            # Simplified as a whole, since the line may be a cascade of thousands of users.
+            simplified = re.sub(f"[^\\w{separator}]|_", "", line[:20_000].casefold())
+            if (found := len(known.intersection(simplified.split(separator)))) > best:
+                cells = cells_of(line, separator)
+                if separator != " " or _width(source.head[number + 1 :], " ") in (0, len(cells)):
+                    best, shape = found, Shape(separator, cells, number + 1)
     return shape
 
 
@@ -77,7 +77,7 @@ def _is_data(cells: list[str], options: ReadOptions) -> bool:
     time = int(named.get("time", 0))
     if 1 <= time <= len(cells):
         return not cells[time - 1][:1].isalpha() or len(re.findall(r"\d", cells[time - 1])) > 3
-    return not any(is_known(cell, options) for cell in cells)
+    return headings(options).isdisjoint(map(simplify, cells))
 
 
 class DelimitedRows(Rows):

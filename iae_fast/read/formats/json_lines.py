@@ -133,10 +133,18 @@ def _collect_types(record: dict[str, Any], above: Keys, types: dict[Keys, pa.Dat
             _collect_types(value, keys, types)
         elif isinstance(value, float):
             types[keys] = pa.float64()
-        elif isinstance(value, int) and types.get(keys) != pa.float64():
+        elif isinstance(value, bool):
+            types[keys] = pa.bool_()
+        elif isinstance(value, int) and abs(value) >= 1 << 63:
+            types[keys] = pa.decimal128(38)
+        elif isinstance(value, int) and types.get(keys, pa.null()) == pa.null():
             types[keys] = pa.int64()
-        elif keys not in types and (value is not None or not any(known[: len(keys)] == keys for known in types)):
+        elif isinstance(value, list) and value:
+            types[keys] = pa.list_(pa.float64() if isinstance(value[0], int | float) else pa.string())
+        elif isinstance(value, str):
             types[keys] = pa.string()
+        elif value is None and keys not in types and not any(known[: len(keys)] == keys for known in types):
+            types[keys] = pa.null()
 
 
 def _nest(types: dict[Keys, pa.DataType]) -> pa.StructType:

@@ -5,7 +5,18 @@ from typing import Protocol
 from iae_fast.errors import InputError
 from iae_fast.read.events import Events
 from iae_fast.read.formats import arrow
-from iae_fast.read.layouts import forest, mshgat, table, topolstm
+from iae_fast.read.layouts import (
+    deephawkes,
+    digg,
+    forest,
+    konect,
+    mshgat,
+    netinf,
+    table,
+    topolstm,
+    twitter,
+    users_times,
+)
 from iae_fast.read.options import ReadOptions
 from iae_fast.read.sources import Source
 
@@ -18,7 +29,14 @@ class Layout(Protocol):
 
 # The first to recognise a file reads it.
 LAYOUTS: dict[str, Layout] = {
+    "twitter": twitter,
     "table": table,
+    "konect": konect,
+    "digg": digg,
+    "netinf": netinf,
+    "infopath": netinf,
+    "deephawkes": deephawkes,
+    "users-times": users_times,
     "ms-hgat": mshgat,
     "forest": forest,
     "topo-lstm": topolstm,

@@ -1,0 +1,114 @@
+"""`iae-fast prepare`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from iae_fast.cli.common import Json, Seed
+from iae_fast.cli.inputs import Dataset, Inputs, with_read_options
+from iae_fast.cli.terminal import note, print_json, progress_bars
+from iae_fast.errors import InputError
+from iae_fast.files import check_outputs
+from iae_fast.read.options import ReadOptions
+
+if TYPE_CHECKING:
+    from iae_fast.cascades import Cascades
+
+_EVENTS_AT_ONCE = 1 << 20
+
+
+def _file(*names: str, help: str) -> Any:
+    return typer.Option(*names, metavar="FILE", help=help)
+
+
+@with_read_options
+def prepare(
+    inputs: Inputs = None,
+    *,
+    output: Annotated[
+        Path | None, _file("--output", "-o", help="A .parquet, .csv or .jsonl file: the log, or its training part.")
+    ] = None,
+    test_output: Annotated[Path | None, _file(help="Split the log, and write its test part here.")] = None,
+    valid_output: Annotated[Path | None, _file(help="Also hold out a validation part, and write it here.")] = None,
+    dataset: Dataset = None,
+    split: Annotated[
+        str | None,
+        typer.Option(
+            metavar="moment|start|random",
+            help="moment: training holds no event from after the held-out cascades begin. "
+            "start: the same cascades, kept whole.  [default: moment]",
+        ),
+    ] = None,
+    split_at: Annotated[str | None, typer.Option(metavar="TIME", help="When the test part begins.")] = None,
+    test_share: Annotated[float | None, typer.Option(help="Of the cascades.  [default: 0.2]")] = None,
+    valid_share: Annotated[float | None, typer.Option(help="Of the cascades.  [default: 0.1]")] = None,
+    seed: Seed = 0,
+    json: Json = False,
+    options: ReadOptions,
+) -> None:
+    """Clean a log into one table of cascade, user, position and time, and show its profile.
+
+    \b
+    Examples:
+      iae-fast prepare shares.csv
+      iae-fast prepare exports/ -o events.parquet --since 2024-03-01
+      iae-fast prepare log.tsv -o events.csv --cascade-column url --user-column who
+      iae-fast prepare shares.csv -o train.parquet --test-output test.parquet
+    """
+    from iae_fast.datasets import load_dataset
+    from iae_fast.profile import profile_log
+    from iae_fast.read import read
+    from iae_fast.split import split_cascades
+    from iae_fast.write import check_format
+
+    outputs = {"train": output, "valid": valid_output, "test": test_output}
+    splitting = any(flag is not None for flag in (split, split_at, test_share, valid_share))
+    if bool(inputs) == bool(dataset):
+        raise InputError("Give either input files or --dataset NAME.")
+    if dataset and splitting:
+        raise InputError("A named data set has its own split; leave out the flags that choose one.")
+    if (splitting or test_output or valid_output) and not (output and test_output):
+        raise InputError("A split needs -o for its training part and --test-output for its test part.")
+    if valid_share is not None and not valid_output:
+        raise InputError("--valid-share needs --valid-output.")
+    if split_at is not None and test_share is not None:
+        raise InputError("Give either --split-at or --test-share.")
+    check_outputs(outputs.values(), inputs or ())
+    for path in filter(None, outputs.values()):
+        check_format(path)
+
+    facts: dict[str, Any] = {}
+    with progress_bars():
+        if dataset:
+            parts = load_dataset(dataset, options)._asdict()
+            whole = parts["train"]
+        else:
+            whole, summary = read(inputs or [], options)
+            facts, parts = asdict(summary), {"train": whole}
+    if test_output and not dataset:
+        test = 0.2 if test_share is None else test_share
+        valid = (0.1 if valid_share is None else valid_share) if valid_output else 0.0
+        parts = split_cascades(whole, split or "moment", test, valid, seed, split_at, options.day_first)._asdict()
+    if valid_output and parts["valid"] is None:
+        raise InputError("This split has no validation part; leave out --valid-output.")
+    for name, target in outputs.items():
+        if target:
+            _write(parts[name], target)
+    profile = profile_log(whole)
+    if json:
+        sizes = {f"{name}_cascades": len(part) for name, part in parts.items() if part and len(parts) > 1}
+        print_json(facts | asdict(profile) | sizes)
+    else:
+        print(profile.describe())
+
+
+def _write(cascades: "Cascades", path: Path) -> None:
+    import numpy as np
+
+    from iae_fast.write import write_tables
+
+    batches = np.flatnonzero(np.diff(cascades.offsets[:-1] // _EVENTS_AT_ONCE)) + 1
+    write_tables((cascades.take(chosen).to_table() for chosen in np.split(np.arange(len(cascades)), batches)), path)
+    note(f"Wrote {len(cascades.user):,} events to {path}.")

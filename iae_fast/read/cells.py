@@ -1,0 +1,177 @@
+"""From the chosen columns of a table to events."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from pathlib import PurePath
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from iae_fast.read.events import Authors, BadRow, Events, Ids, in_threads, no_authors
+from iae_fast.read.formats.rows import Rows
+from iae_fast.read.ids import encode_ids, unite
+from iae_fast.read.options import ReadOptions
+from iae_fast.read.times import Times, last_is_cut_short, parse_plain, parse_times
+from iae_kernels.arrays import Bools, Doubles
+
+_WORTH_THREADS = 50_000
+
+
+class Cells:
+    """A table's columns by role, parsed step by step. Rows keep their places to the end, for messages."""
+
+    def __init__(self, rows: Rows, chosen: dict[str, int]) -> None:
+        self.rows, self.chosen = rows, chosen
+        self.columns = dict(zip(chosen, rows.load(list(chosen.values())), strict=True))
+        self.kept: Bools = np.ones(len(self.columns["user"]), np.bool_)
+        self.dropped = Counter(rows.dropped)
+        self.ids: dict[str, Ids] = {}
+        self.times: dict[str, Times] = {}
+
+    def heading(self, role: str) -> str:
+        return self.rows.columns[self.chosen[role]]
+
+    def drop(self, rows: Bools, cause: str) -> None:
+        self.dropped[cause] += int(np.count_nonzero(rows & self.kept))
+        self.kept &= ~rows
+
+    def values(self, role: str) -> Doubles:
+        return self.times[role].values if role in self.times else np.full(len(self.kept), np.nan)
+
+
+def events_of(cells: Cells, options: ReadOptions) -> Events:
+    _join_date_and_clock(cells.columns)
+    _parse_quickly(cells, options)
+    _drop_unusable_rows(cells)
+    for role in {"time", "position", "author_time"} & cells.columns.keys():
+        _parse_carefully(cells, role, options)
+    if "position" in cells.times and np.isnan(cells.values("time")).all():
+        cells.times.pop("time", None)
+    order = None if options.ignore_times else next((role for role in ("time", "position") if role in cells.times), None)
+    authors, moved = _authors(cells, order)
+    cascade, user = cells.ids["cascade"], cells.ids["user"]
+    kept = cells.kept & ~moved
+    rows = slice(None) if kept.all() else kept
+    return Events(
+        cells.rows.origin,
+        Ids(cascade.codes[rows], cascade.names),
+        Ids(user.codes[rows], user.names),
+        time=cells.values("time")[rows] if order == "time" else None,
+        position=cells.values("position")[rows] if order == "position" else None,
+        authors=authors,
+        dated=order == "time" and cells.times["time"].dated,
+        made_up_ids="cascade" not in cells.columns,
+        dropped=cells.dropped,
+    )
+
+
+def _join_date_and_clock(columns: dict[str, pa.ChunkedArray]) -> None:
+    """Spreadsheets often keep the date in one column and the time of day in the next."""
+    if "date" in columns and any(re.match(r"\s*\d\d?:\d\d", str(time)) for time in columns["time"][:100].to_pylist()):
+        date, clock = (pc.utf8_trim_whitespace(columns[role].cast(pa.string())) for role in ("date", "time"))
+        columns["time"] = pc.binary_join_element_wise(date, clock, " ")
+
+
+def _parse_quickly(cells: Cells, options: ReadOptions) -> None:
+    """Code the ids, and meanwhile try the times in their plain spellings."""
+
+    def encode(role: str) -> None:
+        cells.ids[role] = encode_ids(cells.columns[role], cells.rows.typed)
+
+    def try_times() -> None:
+        if times := parse_plain(cells.columns["time"], options):
+            cells.times["time"] = times
+
+    jobs: list[Callable[[], None]] = [partial(encode, r) for r in ("user", "cascade", "author") if r in cells.columns]
+    if "time" in cells.columns:
+        jobs.append(try_times)
+    in_threads(lambda job: job(), jobs, len(cells.kept) > _WORTH_THREADS)
+
+
+def _drop_unusable_rows(cells: Cells) -> None:
+    no_user = cells.ids["user"].codes < 0
+    no_cascade = cells.ids["cascade"].codes < 0 if "cascade" in cells.ids else no_user
+    if no_user.any() or no_cascade.any():
+        cells.drop(no_user & no_cascade, "empty_rows")
+        cells.drop(no_cascade, "rows_without_cascade")
+        cells.drop(no_user, "rows_without_user")
+    if not cells.rows.typed and not cells.heading("user").isdecimal():
+        # Files joined end to end repeat their header.
+        headings = {role: pc.index(ids.names, cells.heading(role)).as_py() for role, ids in cells.ids.items()}
+        if min(headings.values()) >= 0:
+            again = np.logical_and.reduce([cells.ids[role].codes == code for role, code in headings.items()])
+            cells.drop(again, "repeated_headers")
+    if "cascade" not in cells.ids:
+        stem = re.sub(r"(?<=.)(\.\w+)?(\.(gz|bz2|xz|zst|lz4))?$", "", PurePath(cells.rows.origin).name, count=1)
+        cells.ids["cascade"] = Ids(
+            np.zeros(len(cells.kept), np.int32), pa.array([stem.encode(errors="replace")], pa.string())
+        )
+
+
+def _parse_carefully(cells: Cells, role: str, options: ReadOptions) -> None:
+    """Parse the kept rows' times, and drop the last row if the file ends halfway through its time."""
+    column, last = cells.columns[role], len(cells.kept) - 1
+
+    def parse() -> Times:
+        shown = column if cells.kept.all() else pc.if_else(cells.kept, column, None)
+        return parse_times(shown, options)
+
+    open_ended = cells.chosen[role] == cells.rows.open_column and last > 0 and cells.kept[last]
+    try:
+        cells.times[role] = cells.times.get(role) or parse()
+        if not (open_ended and role == "time" and _looks_cut(column.filter(cells.kept), cells.times[role], cells)):
+            return
+    except BadRow as error:
+        if not (open_ended and error.row == last and _is_shorter(column.filter(cells.kept))):
+            raise
+    cells.drop(np.arange(last + 1) == last, "cut_off_records")
+    cells.times[role] = parse()
+
+
+def _is_shorter(texts: pa.ChunkedArray) -> bool:
+    lengths = pc.binary_length(texts).to_numpy()
+    return len(lengths) > 1 and bool(lengths[-1] < lengths[:-1].max())
+
+
+def _looks_cut(texts: pa.ChunkedArray, times: Times, cells: Cells) -> bool:
+    """A time that lost its end is often still a time: an empty cell, a much smaller number, or a shorter date."""
+    lengths = pc.binary_length(texts).to_numpy()
+    if len(lengths) < 2:
+        return False
+    if not lengths[-1]:
+        return "position" not in cells.columns and bool(lengths[:-1].all())
+    if times.dated:
+        return len(lengths) > 2 and bool(
+            lengths[-1] < lengths[:-1].min() == lengths[:-1].max() > len("2024-03-01 14:30")
+        )
+    return last_is_cut_short(times.values)
+
+
+def _authors(cells: Cells, order: str | None) -> tuple[Authors, Bools]:
+    """The sources that rows name, and the rows that say nothing else."""
+    cascade, user, kept = cells.ids["cascade"], cells.ids["user"], cells.kept
+    blank = kept & np.isnan(cells.values(order)) if order else np.zeros(len(kept), np.bool_)
+    if "author" in cells.ids:
+        user, author = unite([user, cells.ids["author"]])
+        time = cells.values("author_time")
+        moved = blank & (author.codes == user.codes)
+    elif "position" in cells.times and order != "position":
+        # Position 0 marks the source, whatever its time.
+        moved = kept & (cells.values("position") == 0)
+        author, time = Ids(np.where(moved, user.codes, -1), user.names), cells.values("time")
+    elif blank.any():
+        author, time = Ids(np.full(len(kept), -1, np.int32), user.names), cells.values("author_time")
+        moved = np.zeros(len(kept), np.bool_)
+    else:
+        return no_authors(), blank
+    if (blank := blank & ~moved).any():
+        # Only a source can do without a time, and the only row of a cascade is one.
+        rows = np.bincount(cascade.codes[kept], minlength=len(cascade.names))
+        if (bad := blank & ((rows[cascade.codes] > 1) | (author.codes >= 0))).any():
+            raise BadRow(int(bad.argmax()), f"the {order} is missing. Fill it in, or order by rows with --ignore-times")
+        author, moved = Ids(np.where(blank, user.codes, author.codes), user.names), moved | blank
+    named = kept & (author.codes >= 0)
+    return Authors(cascade.codes[named], author.take(named), time[named]), moved

@@ -1,0 +1,18 @@
+"""The Digg 2009 votes as first published: quoted time, voter and story, with no header."""
+
+from dataclasses import replace
+
+from iae_fast.read import lines
+from iae_fast.read.events import Events
+from iae_fast.read.layouts import table
+from iae_fast.read.options import ReadOptions
+from iae_fast.read.sources import Source
+
+
+def recognises(source: Source, options: ReadOptions) -> bool:
+    # Nothing names the columns, so only a Unix time followed by two small numbers will do.
+    return lines.mostly(source, r'"\d{10}","\d{1,7}","\d{1,7}"$')
+
+
+def read(source: Source, options: ReadOptions) -> Events:
+    return table.read(source, replace(options, time_column="1", user_column="2", cascade_column="3"))
