@@ -15,7 +15,8 @@ from iae_fast.methods.base import Ranker
 from iae_fast.metrics import Exam, Marks, mark, set_exam
 from iae_fast.model import Model
 from iae_fast.queries import standings
-from iae_fast.read import Log, ReadOptions, read
+from iae_fast.read import Log, read
+from iae_fast.read.options import DEFAULTS, ReadOptions
 from iae_fast.settings import Task, check_choice, check_range
 from iae_fast.workers import Workers, open_workers
 
@@ -46,7 +47,7 @@ def evaluate(
     baselines: bool = True,
     threads: int | None = None,
     cluster: Any = None,
-    options: ReadOptions = ReadOptions(),  # noqa: B008
+    options: ReadOptions = DEFAULTS,
 ) -> Evaluation:
     """Score `model` on cascades that it was not trained on.
 

@@ -12,7 +12,8 @@ from iae_fast.history import History
 from iae_fast.methods import find_method
 from iae_fast.methods.base import Job
 from iae_fast.model import Model
-from iae_fast.read import Log, ReadOptions, read
+from iae_fast.read import Log, read
+from iae_fast.read.options import DEFAULTS, ReadOptions
 from iae_fast.settings import DEFAULT_METHOD, Settings, Solver
 from iae_fast.workers import open_workers
 
@@ -36,7 +37,7 @@ def fit(
     graph: pa.Table | str | Path | None = None,
     threads: int | None = None,
     cluster: Any = None,
-    options: ReadOptions = ReadOptions(),  # noqa: B008
+    options: ReadOptions = DEFAULTS,
 ) -> Model:
     """Train on a log: a table, a data frame, a list of cascades or files. Settings left None take the method's own.
 

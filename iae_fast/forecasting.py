@@ -11,7 +11,7 @@ from iae_fast.asking import ask
 from iae_fast.methods.base import Ranker
 from iae_fast.model import Model
 from iae_fast.queries import in_batches, some
-from iae_fast.read.options import ReadOptions
+from iae_fast.read.options import DEFAULTS, ReadOptions
 from iae_fast.workers import open_workers
 from iae_kernels.arrays import Floats
 from iae_kernels.ranking import Queries
@@ -28,7 +28,7 @@ def forecast(
     cascades: "Log | None" = None,
     all_sources: bool = False,
     threads: int | None = None,
-    options: ReadOptions = ReadOptions(),  # noqa: B008
+    options: ReadOptions = DEFAULTS,
 ) -> pa.Table:
     """One row per source or running cascade, with the number of adopters still to come, the largest first."""
     queries, labels = ask(model.history, source, after, cascades, all_sources, options)

@@ -11,7 +11,7 @@ from iae_fast.errors import InputError
 from iae_fast.methods.base import Ranker
 from iae_fast.model import Model
 from iae_fast.queries import Standings, describe, in_batches, place, some
-from iae_fast.read.options import ReadOptions
+from iae_fast.read.options import DEFAULTS, ReadOptions
 from iae_fast.settings import DEFAULT_TOP, check_choice, check_range
 from iae_fast.vocabulary import texts_of
 from iae_fast.workers import open_workers
@@ -54,7 +54,7 @@ def rank_batches(
     explain: bool = False,
     threads: int | None = None,
     cluster: Any = None,
-    options: ReadOptions = ReadOptions(),  # noqa: B008
+    options: ReadOptions = DEFAULTS,
 ) -> Iterator[pa.Table]:
     """Rank for `source` (with the adopters `after` it), for running `cascades`, or for `all_sources`.
 

@@ -176,6 +176,6 @@ def vector_table(kind: str, sources: pa.Array, users: pa.Array, rows: Floats) ->
     return pa.table({"kind": pa.repeat(kind, len(rows)), "source": sources, "user": users, "vector": vectors})
 
 
-_DEFAULTS = {"solver": "vector", "dim": 75, "epochs": 20, "learning_rate": 0.01, "sample": None}
+_DEFAULTS = {"solver": "vector", "dim": 75, "epochs": 10, "learning_rate": 0.01, "sample": None}
 IAE = Method(partial(_train, merge=True), SpaceRanker, _DEFAULTS)
 IAE_FULL = Method(partial(_train, merge=False), SpaceRanker, _DEFAULTS)

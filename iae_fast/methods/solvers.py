@@ -15,10 +15,10 @@ from iae_kernels.lanes import WIDTH, padded
 from iae_kernels.mining import Miner, Table
 from iae_kernels.radial import Radial
 from iae_kernels.spaces import Appearances, Spaces
-from iae_kernels.tiles import LEAF, count_tiles
+from iae_kernels.tiles import LEAF, OPENING, count_tiles
 from iae_kernels.vector import Vectors, measure_slots, scatter_slots
 
-START_DISTANCE = 1000.0
+START_DISTANCE = 1.0
 TABLE_LIMIT = 1 << 26
 
 
@@ -114,7 +114,7 @@ def _run_part(run: _Run, part: int) -> tuple[Doubles, Longs, Longs]:
     count_tiles(spaces.event_offsets, recipe.tile_side, plan.tile_offsets)
 
     # The limit is checked between slots, so the table has room for one more. Untouched pages cost no memory.
-    one_slot = slots + (recipe.draws or LEAF) * int(np.diff(spaces.cascade_offsets).max())
+    one_slot = slots + (recipe.draws or LEAF + OPENING) * int(np.diff(spaces.cascade_offsets).max())
     room = min(limit, max(int(triples.max()), (recipe.draws or 0) * len(spaces.slot))) + one_slot + 1
     tile = 2 * (padded(recipe.tile_side) + 2 * WIDTH)
     scratch = Scratch(

@@ -73,6 +73,8 @@ def train_spaces(
         size, table_is_whole = np.int64(0), False
         for epoch in range(len(watch.loss)):
             begin_epoch(solver, space, first_slot, stop_slot)
+            if draws is None:
+                watch.loss[epoch] += _visit_tiles(solver, spaces, seen, space, plan, scratch, watch.stop)
             slot = stop_slot if table_is_whole else first_slot + plan.part
             if not table_is_whole:
                 table_is_whole = draws is None
@@ -95,8 +97,6 @@ def train_spaces(
                 if slot >= stop_slot or watch.stop[0]:
                     break
                 size, table_is_whole = np.int64(0), False
-            if draws is None:
-                watch.loss[epoch] += _visit_tiles(solver, spaces, seen, space, plan, scratch, watch.stop)
             watch.done[0] += watch.weight[space] / len(watch.loss)
             if watch.stop[0] or not np.isfinite(watch.loss[epoch]):
                 return

@@ -7,7 +7,7 @@ import numpy as np
 from iae_kernels.arrays import Floats, Ints
 from iae_kernels.jit import helper, inline
 from iae_kernels.lanes import WIDTH, Lanes, load, splat, where_disjoint, where_positive
-from iae_kernels.spaces import Spaces
+from iae_kernels.spaces import CASCADE_BITS, Spaces
 from iae_kernels.tiles import Tile
 
 
@@ -33,8 +33,8 @@ def _strand(spaces: Spaces, others: Ints, tile: Tile, event: int, into: Gathered
     at = start
     while event < tile.stop:
         source, target = np.uint64(event), np.uint64(at)
-        into.slot[target], into.others[target] = spaces.slot[source], others[source]
-        into.level[target] = spaces.level[source]
+        into.slot[target], into.level[target] = spaces.slot[source], spaces.level[source]
+        into.others[target] = others[source] | (event < tile.opening_stop) << CASCADE_BITS
         event += tile.stride
         at += 1
     for padding in range(WIDTH):

@@ -1,4 +1,4 @@
-"""The triples that need a table: those whose pair may share two cascades, and those of the tiles' leaves.
+"""The triples that need a table: those whose pair may share two cascades, and those that tiles leave out.
 
 Every other pair occurs once, so it is dominant by construction and is visited in a tile.
 """
@@ -11,7 +11,7 @@ from iae_kernels.arrays import Bools, Doubles, Floats, Ints, Longs, Words
 from iae_kernels.chance import below
 from iae_kernels.jit import helper, inline
 from iae_kernels.spaces import Appearances, Spaces
-from iae_kernels.tiles import leaf_stride
+from iae_kernels.tiles import OPENING, leaf_stride
 
 # Places in a tally.
 FLAGGED, DISTINCT, DOMINANT = range(3)
@@ -58,9 +58,12 @@ def mine_slot(spaces: Spaces, seen: Appearances, slot: int, miner: Miner, table:
     for at in range(seen.offsets[slot], seen.offsets[slot + 1]):
         event = seen.event[at]
         cascade, others, level = seen.cascade[event], seen.others[event], spaces.level[event]
-        stop = spaces.event_offsets[cascade + 1]
-        stride = leaf_stride(stop - spaces.event_offsets[cascade])
-        for later in range(event + stride, stop, stride):
+        start, stop = spaces.event_offsets[cascade], spaces.event_offsets[cascade + 1]
+        stride, later = leaf_stride(stop - start), np.int64(event)
+        while True:
+            later += 1 if later + 1 < start + OPENING else stride - (later - event) % stride
+            if later >= stop:
+                break
             if others & seen.others[later] == 0 and spaces.level[later] > level:
                 put(table, size, slot, spaces.slot[later], spaces.level[later] - level)
                 size += 1

@@ -7,6 +7,8 @@ import numpy as np
 from iae_kernels.arrays import Floats, Ints, Longs, Words
 from iae_kernels.jit import kernel
 
+CASCADE_BITS = 31  # of 32; tiles use the last to mark a cascade's opening
+
 
 class Spaces(NamedTuple):
     """Adoptions, grouped by source and then by cascade."""
@@ -25,7 +27,7 @@ class Appearances(NamedTuple):
     offsets: Longs  # per slot, into `event`
     event: Ints
     cascade: Ints  # per event
-    others: Ints  # per event: the slot's other cascades, as a set of bits (cascade modulo 32)
+    others: Ints  # per event: the slot's other cascades, as a set of bits (cascade modulo CASCADE_BITS)
     repeat_offsets: Longs  # per cascade, into `repeat`
     repeat: Ints  # the events whose slot has other cascades
 
@@ -65,7 +67,7 @@ def mark_other_cascades(seen: Appearances, first_cascade: Ints) -> None:
         once, twice = 0, 0
         for at in range(seen.offsets[slot], seen.offsets[slot + 1]):
             cascade = seen.cascade[seen.event[at]]
-            bit = 1 << ((cascade - first_cascade[cascade]) & 31)
+            bit = 1 << ((cascade - first_cascade[cascade]) % CASCADE_BITS)
             twice |= once & bit
             once |= bit
             seen.others[seen.event[at]] = np.int32(bit)

@@ -11,6 +11,9 @@ from iae_kernels.arrays import Longs
 from iae_kernels.jit import helper, inline, kernel
 
 LEAF = 12
+# Pairs among a cascade's first adopters go to the table too, which each epoch visits last. These users sit so near
+# the influence vector that its later drift would otherwise scramble them.
+OPENING = 16
 
 
 class Tile(NamedTuple):
@@ -20,6 +23,7 @@ class Tile(NamedTuple):
     second: int
     stop: int
     stride: int
+    opening_stop: int
 
 
 @helper
@@ -66,7 +70,7 @@ def find_tile(event_offsets: Longs, tile_offsets: Longs, number: int, side: int)
     start += number % stride
     even = start + 2 * stride * (number // stride % strands)
     odd = start + stride + 2 * stride * (number // stride // strands)
-    return Tile(min(even, odd), max(even, odd), stop, 2 * stride * strands)
+    return Tile(min(even, odd), max(even, odd), stop, 2 * stride * strands, event_offsets[low] + OPENING)
 
 
 @inline
