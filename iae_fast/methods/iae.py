@@ -48,7 +48,7 @@ def _train(job: Job, merge: bool) -> Learned:
     traits = _TRAITS[settings.solver]
     dim = settings.dim if settings.solver == "vector" else None
     recipe = Recipe(dim, settings.epochs, settings.learning_rate, merge, settings.sample, traits.tile_side)
-    spaces, sources, slot_user = lay_out(job.history, settings.seed)
+    spaces, sources, slot_user, _ = lay_out(job.history, settings.seed)
     triples = count_triples(spaces)
     seconds = _cost(spaces, triples, recipe, traits)
     if seconds.sum() > 2 * threads:

@@ -14,6 +14,7 @@ class Layout(NamedTuple):
     spaces: Spaces
     sources: Ints  # per space
     slot_user: Ints
+    cascades: Ints  # the log's, in the spaces' order
 
 
 def lay_out(history: History, seed: int, sources: Ints | None = None) -> Layout:
@@ -34,7 +35,7 @@ def lay_out(history: History, seed: int, sources: Ints | None = None) -> Layout:
     )
     slot_user = np.empty(len(events), np.int32)
     assign_slots(spaces, log.user[events], np.full(history.users, -1, np.int32), slot_user)
-    return Layout(spaces, sources, slot_user[: spaces.slot_offsets[-1]])
+    return Layout(spaces, sources, slot_user[: spaces.slot_offsets[-1]], cascades)
 
 
 def select(spaces: Spaces, chosen: slice) -> Spaces:

@@ -1,0 +1,158 @@
+"""Indexing a log as evidence, and reading queries against it."""
+
+import threading
+
+import numpy as np
+
+from iae_fast.history import History, groups
+from iae_fast.methods.base import Arrays
+from iae_kernels import evidence, matching
+from iae_kernels.arrays import Doubles, Floats, Ints, Longs
+from iae_kernels.evidence import Evidence, sum_traits
+from iae_kernels.features import CONTEXT, ELAPSED, LAST_GAP, TIMELESS, Desk
+from iae_kernels.lanes import WIDTH
+from iae_kernels.matching import MATCH_LIMIT, WAYS, Given, Matches
+from iae_kernels.ranking import Queries
+from iae_kernels.shortlist import BUCKETS, Pool, Tuning
+
+_TICKS = 2**32
+
+
+def _per_way(default: float, values: dict[int, float]) -> Floats:
+    return np.array([values.get(way, default) for way in range(WAYS)], np.float32)
+
+
+TUNING = Tuning(
+    shortlist=512,
+    event_budget=12_000,
+    blend=_per_way(
+        0,
+        {
+            matching.SOURCE: 0.4,
+            matching.SOURCE_RECENT: 0.2,
+            matching.SOURCE_JUST_NOW: 0.2,
+            matching.LATEST_FEW: 0.5,
+            matching.SIMILAR: 0.5,
+            matching.TWIN: 0.5,
+            matching.ANY_JUST_NOW: 0.3,
+        },
+    ),
+    caution=_per_way(
+        0.5,
+        {
+            matching.SOURCE: 1,
+            matching.LAST: 1,
+            matching.SOURCE_SMALL: 0.1,
+            matching.SIMILAR: 0.1,
+            matching.TWIN: 0.05,
+            matching.AFTER_TWIN: 0.05,
+            matching.BELOW_TWIN: 0.1,
+            matching.SIMILAR_LATELY: 0.1,
+        },
+    ),
+    own_blend=1.0,
+    prior_blend=1.0,
+)
+
+
+class Index:
+    def __init__(self, history: History, spaces: Arrays) -> None:
+        log, events = history.log, len(history.log.user)
+        self.timed = log.timed
+        event_at = np.arange(events, dtype=np.int32)
+        if self.timed:
+            self._first, last = np.nanmin(log.time), np.nanmax(log.time)
+            self._span = float(last - self._first) or 1.0
+            time = log.time.copy()
+            time[log.offsets[:-1]] = log.starts
+            # Sorting packed integers is several times quicker than an argsort.
+            packed = self._ticks(time).astype(np.uint64) << np.uint64(32) | event_at.view(np.uint32)
+            packed.sort()
+            self._sorted_ticks, event_at = (packed >> np.uint64(32)).astype(np.uint32), packed.astype(np.int32)
+        clock = np.empty(events, np.int32)
+        clock[event_at] = np.arange(events, dtype=np.int32)
+        postings = groups(log.user[event_at], history.users)
+        log_sizes = np.log(log.sizes)
+        self.evidence = Evidence(
+            offsets=log.offsets,
+            user=log.user,
+            cascade_of=history.cascade_of,
+            event_at=event_at,
+            start_clock=np.sort(clock[log.offsets[:-1]]),
+            posting_offsets=postings.offsets,
+            posting=postings.members,
+            traits=_traits(history, clock),
+            prior=(np.diff(postings.offsets) / len(log)).astype(np.float32),
+            own_log_size=np.bincount(log.sources, log_sizes, history.users).astype(np.float32),
+            own_cascades=np.bincount(log.sources, minlength=history.users).astype(np.int32),
+            slot_offsets=spaces["slot_offsets"],
+            slot_user=spaces["slot_user"],
+            slot_values=spaces["slot_values"],
+            usual_log_size=float(log_sizes.mean()),
+        )
+        self._local = threading.local()
+
+    def _ticks(self, time: Doubles) -> np.ndarray:
+        """Times as 32-bit numbers. The first and last are kept for times outside the log; NaN comes last."""
+        ticks = (time - self._first) * ((_TICKS - 4) / self._span) + 1
+        return np.maximum(np.fmin(ticks, _TICKS - 1, out=ticks), 0, out=ticks).astype(np.uint32)
+
+    def read(self, queries: Queries, time_unit: float) -> tuple[Given, Floats]:
+        """The queries on this log's clock, and their contexts with the columns about time filled in.
+
+        A query's time is that of its last given event. Without one it is asked at the end of the log.
+        """
+        events, count = len(self.evidence.user), len(queries.start)
+        contexts = np.zeros((count, CONTEXT), np.float32)
+        last = queries.time[queries.stop - 1]
+        contexts[:, TIMELESS] = unknown = np.isnan(last) | (not self.timed)
+        clock, now = np.full(len(queries.user), events, np.int32), np.full(count, events, np.int32)
+        if not unknown.all():
+            clock[:] = np.searchsorted(self._sorted_ticks, self._ticks(queries.time), "right")
+            now[:] = np.searchsorted(self._sorted_ticks, self._ticks(last))
+            second = np.minimum(queries.start + 1, queries.stop - 1)
+            began = np.fmin(queries.time[queries.start], queries.time[second])
+            for column, since in (
+                (LAST_GAP, queries.time[np.maximum(queries.stop - 2, queries.start)]),
+                (ELAPSED, began),
+            ):
+                contexts[:, column] = np.where(last > since, np.log1p(np.abs(last - since) / time_unit), 0)
+        return Given(queries.start, queries.stop, queries.user, clock, now), contexts
+
+    def desk(self) -> Desk:
+        """This thread's scratch."""
+        if not hasattr(self._local, "desk"):
+            self._local.desk = _new_desk(len(self.evidence.start_clock), len(self.evidence.prior))
+        desk: Desk = self._local.desk
+        return desk
+
+
+def _traits(history: History, clock: Ints) -> Floats:
+    log = history.log
+    traits = np.zeros((history.users, evidence.TRAITS), np.float32)
+    traits[:, evidence.DEBUT] = 1
+    sum_traits(log.offsets, log.user, log.position, clock, traits)
+    count = traits[:, evidence.POPULARITY].copy()
+    traits[:, evidence.PLACE] /= count - traits[:, evidence.AS_SOURCE] + 3
+    traits[:, evidence.ERA] /= count + 1
+    rates = traits[:, : evidence.PLACE]
+    rates[:] = np.log2(rates + np.array([0, 0.1, 0.05, 0.02, 0.5], np.float32))
+    return traits
+
+
+def _new_desk(cascades: int, users: int) -> Desk:
+    def floats(*shape: int) -> Floats:
+        return np.zeros(shape, np.float32)
+
+    def ints(size: int, value: int = 0) -> Ints:
+        return np.full(size, value, np.int32)
+
+    most = MATCH_LIMIT + 1
+    matches = Matches(
+        ints(cascades, -1), ints(most), floats(most, WAYS), floats(most, WIDTH), floats(most), floats(WAYS)
+    )
+    histogram: Longs = np.zeros(BUCKETS, np.int64)
+    pool = Pool(
+        ints(users + 1), floats(users), floats(users), floats(WAYS), ints(most), floats(most), ints(most), histogram
+    )
+    return Desk(matches, pool, ints(users, -1))

@@ -1,0 +1,72 @@
+"""Training the sources' spaces with silent users. Each slot ends up with a closeness and three counts."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from iae_fast.cascades import offsets_of, spans
+from iae_fast.history import History
+from iae_fast.methods.base import Arrays
+from iae_fast.methods.solvers import START_DISTANCE, new_radial
+from iae_fast.methods.spaces import lay_out, per_space, select
+from iae_fast.settings import Settings
+from iae_fast.workers import Workers, batches
+from iae_kernels.arrays import Floats, Ints, Longs
+from iae_kernels.silent import CLOSENESS, COUNT, count_slots, train_with_silent_users
+from iae_kernels.spaces import Spaces
+
+SILENT_DRAWS = 3
+MAX_SLOTS = 8192  # per space, so that a query's cost is bounded
+_TASK_EVENTS = 1 << 18
+
+
+class _Task(NamedTuple):
+    spaces: Spaces
+    finished: Floats
+
+
+class _Trained(NamedTuple):
+    kept: Longs
+    values: Floats
+    triples: int
+
+
+def train_spaces(
+    history: History, finished: Floats, settings: Settings, workers: Workers, sources: Ints | None = None
+) -> tuple[Arrays, int]:
+    """Returns the spaces of `sources` (by default, all), and how many triples they were trained on."""
+    spaces, sources, slot_user, cascades = lay_out(history, settings.seed, sources)
+    runs = batches(per_space(spaces, np.diff(spaces.event_offsets)) + 1, _TASK_EVENTS) or [slice(0, 0)]
+    ends = spaces.cascade_offsets
+    tasks = (_Task(select(spaces, run), finished[cascades[ends[run.start] : ends[run.stop]]]) for run in runs)
+    parts = list(workers.map(_train, settings, tasks))
+    sizes = np.zeros(history.users, np.int64)
+    sizes[sources] = np.minimum(np.diff(spaces.slot_offsets), MAX_SLOTS)
+    users = [slot_user[spaces.slot_offsets[run.start] + part.kept] for run, part in zip(runs, parts, strict=True)]
+    arrays: Arrays = {
+        "slot_offsets": offsets_of(sizes),
+        "slot_user": np.concatenate(users),
+        "slot_values": np.concatenate([part.values for part in parts]),
+    }
+    return arrays, sum(part.triples for part in parts)
+
+
+def _train(settings: Settings, task: _Task) -> _Trained:
+    assert settings.epochs is not None and settings.learning_rate is not None
+    spaces, offsets = task.spaces, task.spaces.slot_offsets
+    solver = new_radial(int(offsets[-1]), START_DISTANCE, settings.learning_rate)
+    scratch = np.full(offsets[-1], -1, np.int32), np.zeros(1, np.uint64)
+    triples = train_with_silent_users(solver, spaces, task.finished, settings.epochs, SILENT_DRAWS, *scratch)
+    values = np.zeros((offsets[-1], 4), np.float32)
+    values[:, CLOSENESS] = np.arcsinh(-solver.log_distance.astype(np.float32))
+    count_slots(spaces, values)
+
+    sizes = np.diff(offsets)
+    if sizes.max(initial=0) <= MAX_SLOTS:
+        return _Trained(np.arange(len(values)), values, triples)
+    kept_offsets, kept = spans(offsets[:-1], np.minimum(sizes, MAX_SLOTS))
+    for space in np.flatnonzero(sizes > MAX_SLOTS):
+        own = values[offsets[space] : offsets[space + 1]]
+        best = np.argsort(-(own[:, COUNT] + own[:, CLOSENESS] / 32), kind="stable")[:MAX_SLOTS]
+        kept[kept_offsets[space] : kept_offsets[space + 1]] = offsets[space] + best
+    return _Trained(kept, values[kept], triples)

@@ -1,0 +1,67 @@
+"""A log, indexed for pooling evidence. Its clock counts events, so nothing depends on the unit of time."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from iae_kernels.arrays import Floats, Ints, Longs
+from iae_kernels.jit import inline, kernel
+
+# Columns of a user's traits. Those before PLACE are rates; the rest are used as they are.
+POPULARITY, LATELY, JUST_LATELY, IN_SMALL, AS_SOURCE, PLACE, ERA, DEBUT = range(8)
+TRAITS = 8
+
+
+class Evidence(NamedTuple):
+    offsets: Longs  # per cascade
+    user: Ints  # per event
+    cascade_of: Ints  # per event
+    event_at: Ints  # per tick of the clock
+    start_clock: Ints  # per cascade, sorted
+    posting_offsets: Longs  # per user
+    posting: Ints  # the clocks of each user's events, rising
+    traits: Floats  # per user
+    prior: Floats  # per user: popularity as a share of cascades
+    own_log_size: Floats  # per user: the sum over the cascades that they started
+    own_cascades: Ints  # per user
+    slot_offsets: Longs  # per user
+    slot_user: Ints
+    slot_values: Floats  # see iae_kernels.silent
+    usual_log_size: float
+
+
+@inline
+def count_below(rising: Ints, start: int, stop: int, value: int) -> int:
+    """The first index in `rising[start:stop]` that holds `value` or more."""
+    if start == stop or rising[stop - 1] < value:
+        return stop
+    while start < stop:
+        middle = (start + stop) >> 1
+        if rising[middle] < value:
+            start = middle + 1
+        else:
+            stop = middle
+    return start
+
+
+@kernel
+def sum_traits(offsets: Longs, user: Ints, position: Ints, clock: Ints, traits: Floats) -> None:
+    """Add up each user's events. DEBUT starts at 1; PLACE and ERA are left as sums around their middles."""
+    cascades = len(offsets) - 1
+    tick = np.float32(1 / len(user))
+    for cascade in range(cascades):
+        start, stop = offsets[cascade], offsets[cascade + 1]
+        age = 1 - (cascade + 1) / cascades
+        lately, just_lately = np.float32(np.exp(-5 * age)), np.float32(np.exp(-25 * age))
+        share = np.float32(1 / max(stop - start - 1, 1))
+        traits[user[start], AS_SOURCE] += 1
+        for event in range(start, stop):
+            row = traits[np.uint32(user[event])]
+            row[POPULARITY] += 1
+            row[LATELY] += lately
+            row[JUST_LATELY] += just_lately
+            row[ERA] += np.float32(clock[event]) * tick - np.float32(0.5)
+            row[DEBUT] = min(row[DEBUT], np.float32(clock[event]) * tick)
+            if event > start:
+                row[IN_SMALL] += share
+                row[PLACE] += (np.float32(position[event]) - np.float32(0.5)) * share - np.float32(0.5)

@@ -1,0 +1,164 @@
+"""The scorer: one hidden layer, with a ranking score and a lateness as its outputs, and its training by Adam."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from iae_kernels.arrays import Floats, Ints, Longs
+from iae_kernels.features import CONTEXT, ROW
+from iae_kernels.jit import helper, inline, kernel
+from iae_kernels.lanes import WIDTH, Lanes, larger, load, splat, store, total, where_positive
+
+HIDDEN = 4 * WIDTH
+# The weights are one matrix of HIDDEN columns: a row for each input, then one for each output.
+TO_SCORE, TO_LATENESS, WEIGHT_ROWS = range(ROW + CONTEXT, ROW + CONTEXT + 3)
+
+
+class Examples(NamedTuple):
+    """Query q owns rows `start[q]:stop[q]`."""
+
+    start: Longs
+    stop: Longs
+    context: Floats
+    rows: Floats
+    base: Floats  # per row: added to its score
+    target: Floats  # per row: its share of the query's right answers, times the query's weight
+    lateness: Floats  # per row
+    lateness_weight: Floats
+
+
+class Activations(NamedTuple):
+    """Scratch with a row for each of a query's rows."""
+
+    hidden: Floats
+    score: Floats
+    lateness: Floats
+
+
+@helper
+def _add_product(left: Floats, steps: tuple[int, int], shape: tuple[int, int], right: Floats, out: Floats) -> None:
+    """out += L @ right, where L has this shape and L[i, k] is `left.flat[i * steps[0] + k * steps[1]]`."""
+    values = left.reshape(-1)
+    for upper in range(0, shape[0], 2):
+        # Two rows at once keep the multipliers busy. An odd last row is done twice, with the same result.
+        lower = min(upper + 1, shape[0] - 1)
+        a, b = upper * HIDDEN, lower * HIDDEN
+        a0, a1, a2, a3 = load(out, a), load(out, a + WIDTH), load(out, a + 2 * WIDTH), load(out, a + 3 * WIDTH)
+        b0, b1, b2, b3 = load(out, b), load(out, b + WIDTH), load(out, b + 2 * WIDTH), load(out, b + 3 * WIDTH)
+        for k in range(shape[1]):
+            x = splat(values[np.uint64(upper * steps[0] + k * steps[1])])
+            y = splat(values[np.uint64(lower * steps[0] + k * steps[1])])
+            r0, r1 = load(right, k * HIDDEN), load(right, k * HIDDEN + WIDTH)
+            r2, r3 = load(right, k * HIDDEN + 2 * WIDTH), load(right, k * HIDDEN + 3 * WIDTH)
+            a0, a1, a2, a3 = a0 + x * r0, a1 + x * r1, a2 + x * r2, a3 + x * r3
+            b0, b1, b2, b3 = b0 + y * r0, b1 + y * r1, b2 + y * r2, b3 + y * r3
+        for at, sums in ((a, (a0, a1, a2, a3)), (b, (b0, b1, b2, b3))):
+            store(out, at, sums[0])
+            store(out, at + WIDTH, sums[1])
+            store(out, at + 2 * WIDTH, sums[2])
+            store(out, at + 3 * WIDTH, sums[3])
+
+
+@helper
+def forward(weights: Floats, context: Floats, rows: Floats, base: Floats, out: Activations) -> None:
+    """Leaves in `out.score` the logarithm of each row's share of a softmax over `rows`."""
+    count = len(rows)
+    for lane in range(0, HIDDEN, WIDTH):
+        bias = splat(0)
+        for column in range(CONTEXT):
+            bias = bias + splat(context[column]) * load(weights, (ROW + column) * HIDDEN + lane)
+        for row in range(count):
+            store(out.hidden, row * HIDDEN + lane, bias)
+    _add_product(rows, (rows.shape[1], 1), rows.shape, weights, out.hidden)
+    highest = np.float32(-1e30)
+    for row in range(count):
+        score, lateness = splat(0), splat(0)
+        for lane in range(0, HIDDEN, WIDTH):
+            active = larger(load(out.hidden, row * HIDDEN + lane), splat(0))
+            score = score + active * load(weights, TO_SCORE * HIDDEN + lane)
+            lateness = lateness + active * load(weights, TO_LATENESS * HIDDEN + lane)
+        out.score[row], out.lateness[row] = base[row] + total(score), total(lateness)
+        highest = max(highest, out.score[row])
+    mass = np.float32(0)
+    for row in range(count):
+        mass += np.exp(out.score[row] - highest)
+    for row in range(count):
+        out.score[row] -= highest + np.log(mass)
+
+
+@inline
+def _accumulate(array: Floats, at: int, amount: Lanes) -> None:
+    store(array, at, load(array, at) + amount)
+
+
+@helper
+def _add_gradient(weights: Floats, examples: Examples, queries: Ints, scratch: Activations, gradient: Floats) -> float:
+    """The loss of these queries: cross-entropy of the softmax, plus half the squared error in lateness."""
+    loss = 0.0
+    for query in queries:
+        start, stop = examples.start[query], examples.stop[query]
+        rows, context = examples.rows[start:stop], examples.context[query]
+        forward(weights, context, rows, examples.base[start:stop], scratch)
+        weight = np.float32(0)
+        for row in range(start, stop):
+            weight += examples.target[row]
+        for row in range(stop - start):
+            miss = scratch.lateness[row] - examples.lateness[start + row]
+            loss += 0.5 * examples.lateness_weight[start + row] * miss * miss
+            loss -= examples.target[start + row] * scratch.score[row]
+            scratch.score[row] = weight * np.exp(scratch.score[row]) - examples.target[start + row]
+            scratch.lateness[row] = examples.lateness_weight[start + row] * miss
+        for lane in range(0, HIDDEN, WIDTH):
+            to_score, to_lateness = load(weights, TO_SCORE * HIDDEN + lane), load(weights, TO_LATENESS * HIDDEN + lane)
+            for_score, for_lateness, for_bias = splat(0), splat(0), splat(0)
+            for row in range(stop - start):
+                active = larger(load(scratch.hidden, row * HIDDEN + lane), splat(0))
+                score_slope, lateness_slope = splat(scratch.score[row]), splat(scratch.lateness[row])
+                slope = where_positive(active, score_slope * to_score + lateness_slope * to_lateness, splat(0))
+                for_score, for_lateness = for_score + score_slope * active, for_lateness + lateness_slope * active
+                for_bias = for_bias + slope
+                store(scratch.hidden, row * HIDDEN + lane, slope)
+            _accumulate(gradient, TO_SCORE * HIDDEN + lane, for_score)
+            _accumulate(gradient, TO_LATENESS * HIDDEN + lane, for_lateness)
+            for column in range(CONTEXT):
+                _accumulate(gradient, (ROW + column) * HIDDEN + lane, splat(context[column]) * for_bias)
+        _add_product(rows, (1, rows.shape[1]), (rows.shape[1], len(rows)), scratch.hidden, gradient)
+    return loss
+
+
+class Adam(NamedTuple):
+    """Each array is shaped like the weights."""
+
+    gradient: Floats
+    momentum: Floats
+    variance: Floats
+    decay: float
+
+
+@kernel
+def descend(
+    weights: Floats, examples: Examples, batches: Ints, rates: Floats, adam: Adam, scratch: Activations
+) -> float:
+    """One step for each row of queries in `batches`. Returns the summed loss, and leaves the last gradient."""
+    flat, gradient = weights.reshape(-1), adam.gradient.reshape(-1)
+    momentum, variance = adam.momentum.reshape(-1), adam.variance.reshape(-1)
+    loss = 0.0
+    for batch in range(len(batches)):
+        gradient[:] = 0
+        loss += _add_gradient(weights, examples, batches[batch], scratch, adam.gradient)
+        keep = np.float32(1 - rates[batch] * adam.decay)
+        for at in range(len(flat)):
+            slope = gradient[at] + np.float32(1e-12)  # keeps an idle weight's averages out of slow subnormal range
+            momentum[at] += np.float32(0.1) * (slope - momentum[at])
+            variance[at] += np.float32(0.01) * (slope * slope - variance[at])
+            flat[at] = flat[at] * keep - rates[batch] * momentum[at] / (np.sqrt(variance[at]) + np.float32(1e-4))
+    return loss
+
+
+@kernel
+def log_shares(weights: Floats, examples: Examples, queries: Ints, scratch: Activations, shares: Floats) -> None:
+    for query in queries:
+        start, stop = examples.start[query], examples.stop[query]
+        forward(weights, examples.context[query], examples.rows[start:stop], examples.base[start:stop], scratch)
+        for row in range(start, stop):
+            shares[row] = scratch.score[row - start]

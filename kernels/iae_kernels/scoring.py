@@ -1,0 +1,153 @@
+"""The default method's two passes over queries: drawing examples to learn from, and scoring."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from iae_kernels.arrays import Floats, Ints, Longs, Words
+from iae_kernels.chance import below
+from iae_kernels.evidence import Evidence
+from iae_kernels.features import ALONE, CONTEXT, Desk, fill_rows, study
+from iae_kernels.jit import inline, kernel
+from iae_kernels.matching import Given
+from iae_kernels.network import Activations, forward
+from iae_kernels.ranking import Heads
+from iae_kernels.shortlist import Tuning
+
+SURE_DEPTH = 128
+_GRAIN = 1 << 24
+
+
+class Drawn(NamedTuple):
+    """Up to `rows.shape[1]` users from each query's shortlist."""
+
+    count: Longs
+    rows: Floats
+    log_cheap: Floats
+    chance: Floats  # that the user would be drawn
+    step: Ints  # how many adopters came between the query and this one, or -1 for a silent user
+
+
+@kernel
+def draw_examples(
+    evidence: Evidence,
+    given: Given,
+    end: Longs,
+    tuning: Tuning,
+    desk: Desk,
+    contexts: Floats,
+    drawn: Drawn,
+    state: Words,
+) -> None:
+    """Query q's cascade goes on to event `end[q]`. Always draws the next adopter, and favours likely users."""
+    pool, step_of, room = desk.pool, desk.row_of, drawn.rows.shape[1]
+    for query in range(len(end)):
+        findings = study(evidence, given, query, tuning, desk, contexts[query])
+        for event in range(given.stop[query], end[query]):
+            if given.user[event] >= 0:
+                step_of[given.user[event]] = event - given.stop[query]
+        adopters, silent_mass = 0, 1e-9
+        for at in range(findings.listed):
+            adopters += step_of[pool.user[at]] >= 0
+            silent_mass += np.sqrt(pool.cheap[at]) * (step_of[pool.user[at]] < 0)
+        adopter_room = min(adopters, room // 3)
+        # Systematic sampling: each user is drawn with exactly the stated chance, and the room is never exceeded.
+        count, filled = 0, below(state, _GRAIN) / _GRAIN
+        for at in range(findings.listed):
+            step = step_of[pool.user[at]]
+            silent_chance = (room - adopter_room - 2) * np.sqrt(pool.cheap[at]) / silent_mass
+            chance = min(1.0, 1.0 if step == 0 else adopter_room / adopters if step > 0 else silent_chance)
+            filled += chance
+            if filled >= 1:
+                filled -= 1
+                pool.user[count], pool.cheap[count] = pool.user[at], pool.cheap[at]
+                drawn.log_cheap[query, count] = np.log(pool.cheap[at])
+                drawn.chance[query, count], drawn.step[query, count] = chance, step
+                count += 1
+        for event in range(given.stop[query], end[query]):
+            if given.user[event] >= 0:
+                step_of[given.user[event]] = -1
+        drawn.count[query] = count
+        fill_rows(evidence, given, query, desk, findings.read, count, drawn.rows[query])
+
+
+class Scorer(NamedTuple):
+    weights: Floats
+    calibration: Floats  # log odds from a context and, last, a log share; for running cascades, then for lone sources
+    usual_lateness: Floats  # per user
+
+
+class Workings(NamedTuple):
+    """Scratch for one shortlist."""
+
+    rows: Floats
+    log_cheap: Floats
+    activations: Activations
+
+
+@inline
+def _chance(log_odds: float) -> float:
+    return float(1 / (1 + np.exp(np.float32(min(max(-log_odds, -12), 50)))))
+
+
+@kernel
+def score_queries(
+    evidence: Evidence,
+    given: Given,
+    tuning: Tuning,
+    scorer: Scorer,
+    desk: Desk,
+    workings: Workings,
+    contexts: Floats,
+    heads: Heads,
+    lateness: Floats,
+) -> None:
+    """Score each shortlist in full. The rest of the pool, as far as the head has room, follows by its cheap score."""
+    pool, out = desk.pool, workings.activations
+    for query in range(len(given.start)):
+        context, first = contexts[query], heads.start[query]
+        read, listed, touched = study(evidence, given, query, tuning, desk, context)
+        fill_rows(evidence, given, query, desk, read, listed, workings.rows)
+        least = np.float32(1e30)
+        for at in range(listed):
+            workings.log_cheap[at] = np.log(pool.cheap[at])
+            least = min(least, pool.cheap[at])
+        forward(scorer.weights, context, workings.rows[:listed], workings.log_cheap, out)
+        calibration, shift = scorer.calibration[int(context[ALONE])], 0.0
+        for column in range(CONTEXT):
+            shift += calibration[column] * context[column]
+        # What a unit of cheap score is worth at the shortlist's lower edge carries over to everyone below it.
+        chances, cheap = 1e-30, 1e-30
+        for at in range(listed):
+            out.score[at] = _chance(shift + calibration[CONTEXT] * out.score[at])
+            nearness = (least / pool.cheap[at]) ** 2
+            chances, cheap = chances + nearness * out.score[at], cheap + nearness * pool.cheap[at]
+        worth = chances / cheap
+        ceiling = _ceiling(out.score[:listed], np.float32(min(worth * least, 1)))
+        # The most popular users are all in the pool, so no one in the tail has a higher prior than this.
+        tail_prior = evidence.prior[min(tuning.shortlist, len(evidence.prior) - 1)]
+        tail_worth = min(worth * tuning.prior_blend, 0.99 * ceiling / tail_prior)
+        lowest = np.float32(1.001 * tail_worth * tail_prior)
+        heads.slope[query] = tail_worth / len(evidence.start_clock)
+        heads.stop[query] = min(first + touched, heads.stop[query])
+        for at in range(heads.stop[query] - first):
+            chance, late = min(np.float32(worth) * pool.cheap[at], ceiling), scorer.usual_lateness[pool.user[at]]
+            if at < listed:
+                chance, late = out.score[at], min(max(late + out.lateness[at], np.float32(0)), np.float32(1))
+            heads.user[first + at], heads.score[first + at], lateness[first + at] = (
+                pool.user[at],
+                max(chance, lowest),
+                late,
+            )
+
+
+@inline
+def _ceiling(chances: Floats, ceiling: np.float32) -> np.float32:
+    """Lower the most that anyone off the shortlist may score, until the first SURE_DEPTH ranks need only the list."""
+    while True:
+        above = 0
+        for chance in chances:
+            above += chance > ceiling
+        if above >= min(SURE_DEPTH, len(chances)) or ceiling < 1e-30:
+            return ceiling
+        ceiling *= np.float32(0.8)
