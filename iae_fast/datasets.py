@@ -13,8 +13,8 @@ from iae_fast.cascades import Cascades
 from iae_fast.errors import InputError
 from iae_fast.read import read
 from iae_fast.read.download import RemoteFile
-from iae_fast.read.events import marks
 from iae_fast.read.options import DEFAULTS, ReadOptions
+from iae_fast.read.summary import count
 from iae_fast.split import Split, SplitTables
 
 logger = logging.getLogger(__name__)
@@ -74,20 +74,25 @@ def load_dataset(name: str, options: ReadOptions = DEFAULTS) -> Split:
     chosen = replace(options, layout=dataset.layout)
 
     def load(use: str, options: ReadOptions) -> Cascades:
-        cascades = read(dataset.files[use].fetch(), options, quiet=True).cascades
+        cascades = read(dataset.files[use].fetch(), options, quiet=options is not chosen).cascades
         return cascades if use == "all" else replace(cascades, ids=pc.binary_join_element_wise(use, cascades.ids, ":"))
 
     if dataset.sizes is None or dataset.cuts is None:
         valid = load("valid", chosen) if "valid" in dataset.files else None
         split = Split(load("train", chosen), valid, load("test", chosen))
     else:
-        whole = load("all", plain)
+        selected = load("all", chosen)
+        whole = load("all", plain) if options.selects else selected
         kept = np.flatnonzero((whole.sizes >= dataset.sizes[0]) & (whole.sizes <= dataset.sizes[1]))
-        selected = load("all", chosen) if options.selects else whole
+        if len(kept) < len(whole):
+            others = count(len(whole) - len(kept), "cascade")
+            logger.info("This set keeps cascades of %d to %d users, and leaves out %s.", *dataset.sizes, others)
         parts = []
         for members in np.split(kept, [int(cut * len(kept)) for cut in dataset.cuts]):
             found = pc.index_in(whole.ids.take(members), selected.ids)
-            parts.append(selected.take(found.filter(marks(found.is_valid())).to_numpy().astype(np.int64)))
+            parts.append(selected.take(found.drop_null().to_numpy().astype(np.int64)))
+        if not (len(parts[0]) and len(parts[2])):
+            raise InputError(f"That selection leaves nothing of the training or test part of {dataset.name}.")
         split = Split(parts[0], parts[1] if len(parts[1]) else None, parts[2])
     logger.info("Data set %s: %s.", dataset.name, split.describe())
     return split

@@ -12,7 +12,7 @@ from iae_fast.read import Log, read
 from iae_fast.read.options import DEFAULTS, Moment, ReadOptions
 from iae_fast.read.summary import count
 from iae_fast.read.times import Times, describe_moment, parse_moment
-from iae_kernels.arrays import Doubles, Longs
+from iae_kernels.arrays import Doubles
 
 WAYS = ("moment", "start", "random")
 logger = logging.getLogger(__name__)
@@ -69,58 +69,55 @@ def split_cascades(
     holds nothing from that part's time. `at` names the moment at which the test part begins, in place of its share.
     By "start" the same cascades stay whole. By "random" they are drawn with `seed`.
     """
-    if by not in WAYS:
-        raise InputError(f"Cannot split by {by!r}. Choose from {', '.join(WAYS)}.")
-    if not (test > 0 and valid >= 0 and test + valid < 1):
-        raise InputError("The test share must be above 0, and with the validation share it must stay below 1.")
-    if seed < 0 or (at is not None and by == "random"):
-        raise InputError("A random split takes a seed of 0 or more, and no moment.")
-    if len(cascades) < 2 + (valid > 0):
-        raise InputError(f"{count(len(cascades), 'cascade')} cannot be split into {2 + (valid > 0)} parts.")
-    starts = np.nan_to_num(cascades.starts, nan=np.inf)
-    order = np.random.default_rng(seed).permutation(len(starts)) if by == "random" else np.argsort(starts, stable=True)
-    starts = starts[order]
-    how = "at random" if by == "random" else "by start"
+    _check(len(cascades), by, test, valid, seed, at)
     moment = None if at is None else parse_moment(at, "--split-at", Times(cascades.starts, cascades.dated), day_first)
-    if by != "random" and moment is None and len(np.unique(starts[np.isfinite(starts)])) < 2:
-        by, how = "start", "by the order of cascades, since their times do not tell which came first"
+    how = "at random" if by == "random" else "by start"
+    if by != "random" and at is None and not _starts_tell_order(cascades.starts):
+        by, how = "rows", "by the order of cascades, since their times do not tell which came first"
+    order = np.random.default_rng(seed).permutation(len(cascades)) if by == "random" else np.arange(len(cascades))
+    if by in ("moment", "start"):
+        order = np.argsort(cascades.starts, kind="stable")
+    starts = cascades.starts[order]
 
-    tested = _cut(len(starts), 1 - test, 1 + (valid > 0), len(starts) - 1)
-    if moment is not None:
-        tested = int(np.searchsorted(starts, moment))
-    elif by == "moment":
-        tested = _between_ties(starts, tested)
-    trained = _cut(len(starts), tested / len(starts) - valid, 1, tested - 1) if valid else tested
-    if valid and moment is None and by != "moment":
-        trained = _cut(len(starts), 1 - test - valid, 1, tested - 1)
-    elif valid and by == "moment":
-        trained = _between_ties(starts[:tested], trained)
-    if not 0 < trained <= tested - (valid > 0) or tested == len(starts):
+    def cut(share: float, least: int, end: int) -> int:
+        # The allowance keeps 1 - 0.1 - 0.1 of ten cascades at eight.
+        wanted = max(least, min(end - 1, int(len(order) * share + 1e-9)))
+        return _between_ties(starts[:end], wanted) if by == "moment" else wanted
+
+    tested = cut(1 - test, 1 + (valid > 0), len(order)) if moment is None else int(np.searchsorted(starts, moment))
+    trained = cut((1 - test if moment is None else tested / len(order)) - valid, 1, tested) if valid else tested
+    if not 0 < trained <= tested - (valid > 0) or tested == len(order):
         raise InputError("That split leaves a part empty. Choose another moment or other shares, or split at random.")
-
-    def part(chosen: Longs, end: float | None) -> Cascades:
-        whole = cascades.take(np.sort(chosen))
-        return whole.before(end) if by == "moment" and end is not None else whole
-
-    moment = starts[tested] if moment is None else moment
-    split = Split(
-        part(order[:trained], starts[trained] if valid else moment),
-        part(order[trained:tested], moment) if valid else None,
-        part(order[tested:], None),
-    )
+    train, held, last = (cascades.take(np.sort(part)) for part in np.split(order, [trained, tested]))
     if by == "moment":
-        late = len(cascades.user) - sum(len(part.user) for part in split if part is not None)
+        moment = starts[tested] if moment is None else moment
+        train = train.before(starts[trained] if valid else moment)
+        held = held.before(moment) if valid else held
+        late = len(cascades.user) - len(train.user) - len(held.user) - len(last.user)
         how = f"at {describe_moment(moment, cascades.dated)}, leaving out {count(late, 'event')} that came too late"
+    split = Split(train, held if valid else None, last)
     logger.info("Split %s: %s.", how, split.describe())
     return split
 
 
-def _cut(total: int, share: float, least: int, most: int) -> int:
-    # The allowance keeps 1 - 0.1 - 0.1 of ten cascades at eight.
-    return max(least, min(most, int(total * share + 1e-9)))
+def _check(cascades: int, by: str, test: float, valid: float, seed: int, at: Moment | None) -> None:
+    if by not in WAYS:
+        raise InputError(f"Cannot split by {by!r}. Choose from {', '.join(WAYS)}.")
+    if not (test > 0 and valid >= 0 and test + valid < 1):
+        raise InputError("The test share must be above 0, and with the validation share it must stay below 1.")
+    if by == "random" and (seed < 0 or at is not None):
+        raise InputError("A random split takes a seed of 0 or more, and no moment.")
+    if cascades < 2 + (valid > 0):
+        raise InputError(f"{count(cascades, 'cascade')} cannot be split into {2 + (valid > 0)} parts.")
+
+
+def _starts_tell_order(starts: Doubles) -> bool:
+    """They do not where they are unknown or all equal, or where each cascade counts time from its own start."""
+    known = starts[~np.isnan(starts)]
+    return len(known) > 0 and bool(known.min() < known.max() and np.mean(known == 0) <= 0.5)
 
 
 def _between_ties(starts: Doubles, cut: int) -> int:
     """The nearest cut that does not part cascades with equal starts, or 0 if there is none."""
-    cuts = np.flatnonzero((starts[1:] > starts[:-1]) & np.isfinite(starts[1:])) + 1
+    cuts = np.flatnonzero(starts[1:] > starts[:-1]) + 1
     return int(cuts[np.abs(cuts - cut).argmin()]) if len(cuts) else 0

@@ -79,6 +79,7 @@ def arrange(events: Events, options: ReadOptions, excluded: pa.Array) -> tuple[C
 def _group(events: Events) -> tuple[_Grouped, Bools]:
     """Also returns which cascades have their source named."""
     cascade, user = events.cascade.codes, events.user.codes
+    assert min(cascade.min(initial=0), user.min(initial=0)) >= 0, "kernels do not check their indices"
     key = events.position if events.time is None else events.time
     key = np.arange(len(user), dtype=np.float64) if key is None else key
     offsets = np.zeros(len(events.cascade.names) + 1, np.int64)

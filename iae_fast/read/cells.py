@@ -10,13 +10,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from iae_fast.read.events import Authors, BadRow, Events, Ids, in_threads, no_authors
+from iae_fast.read.columns import flag
+from iae_fast.read.events import Authors, BadRow, Events, Ids, in_threads, no_authors, quote, refuse
 from iae_fast.read.formats.rows import Rows
 from iae_fast.read.ids import encode_ids, unite
 from iae_fast.read.options import ReadOptions
-from iae_fast.read.times import Times, last_is_cut_short, parse_plain, parse_times
+from iae_fast.read.times import Times, last_is_cut_short, parse_plain, parse_times, refuse_grouping_points
 from iae_kernels.arrays import Bools, Doubles
 
+NO_TIME = "the time is missing. Fill it in, or order by rows with --ignore-times"
 _WORTH_THREADS = 50_000
 
 
@@ -30,6 +32,7 @@ class Cells:
         self.dropped = Counter(rows.dropped)
         self.ids: dict[str, Ids] = {}
         self.times: dict[str, Times] = {}
+        self.untimed_row = ""
 
     def heading(self, role: str) -> str:
         return self.rows.columns[self.chosen[role]]
@@ -46,8 +49,9 @@ def events_of(cells: Cells, options: ReadOptions) -> Events:
     _join_date_and_clock(cells.columns)
     _parse_quickly(cells, options)
     _drop_unusable_rows(cells)
-    for role in {"time", "position", "author_time"} & cells.columns.keys():
+    for role in filter(cells.columns.__contains__, ("time", "position", "author_time")):
         _parse_carefully(cells, role, options)
+    _check_times(cells, options)
     if "position" in cells.times and np.isnan(cells.values("time")).all():
         cells.times.pop("time", None)
     order = None if options.ignore_times else next((role for role in ("time", "position") if role in cells.times), None)
@@ -65,6 +69,7 @@ def events_of(cells: Cells, options: ReadOptions) -> Events:
         dated=order == "time" and cells.times["time"].dated,
         made_up_ids="cascade" not in cells.columns,
         dropped=cells.dropped,
+        untimed_row=cells.untimed_row,
     )
 
 
@@ -126,7 +131,10 @@ def _parse_carefully(cells: Cells, role: str, options: ReadOptions) -> None:
             return
     except BadRow as error:
         if not (open_ended and error.row == last and _is_shorter(column.filter(cells.kept))):
-            raise
+            if role == "time":
+                raise
+            advice = f"That is in the column {quote(cells.heading(role))}, which {flag(role)} none would leave out"
+            raise BadRow(error.row, f"{error.cause}. {advice}") from None
     cells.drop(np.arange(last + 1) == last, "cut_off_records")
     cells.times[role] = parse()
 
@@ -150,6 +158,17 @@ def _looks_cut(texts: pa.ChunkedArray, times: Times, cells: Cells) -> bool:
     return last_is_cut_short(times.values)
 
 
+def _check_times(cells: Cells, options: ReadOptions) -> None:
+    if "time" not in cells.times:
+        return
+    if cells.rows.comma_for_decimals and options.decimal_comma is None:
+        refuse_grouping_points(cells.columns["time"], cells.times["time"])
+    given = ~np.isnan(cells.values("author_time")) if "author_time" in cells.times else None
+    if given is not None and cells.times["author_time"].dated != cells.times["time"].dated:
+        cause = "the author's time {} and the row's time must both be numbers or both be dates"
+        refuse(given, cells.columns["author_time"], cause)
+
+
 def _authors(cells: Cells, order: str | None) -> tuple[Authors, Bools]:
     """The sources that rows name, and the rows that say nothing else."""
     cascade, user, kept = cells.ids["cascade"], cells.ids["user"], cells.kept
@@ -171,7 +190,8 @@ def _authors(cells: Cells, order: str | None) -> tuple[Authors, Bools]:
         # Only a source can do without a time, and the only row of a cascade is one.
         rows = np.bincount(cascade.codes[kept], minlength=len(cascade.names))
         if (bad := blank & ((rows[cascade.codes] > 1) | (author.codes >= 0))).any():
-            raise BadRow(int(bad.argmax()), f"the {order} is missing. Fill it in, or order by rows with --ignore-times")
+            raise BadRow(int(bad.argmax()), NO_TIME.replace("time", order or "", 1))
+        cells.untimed_row = cells.rows.locate(int(blank.argmax()))
         author, moved = Ids(np.where(blank, user.codes, author.codes), user.names), moved | blank
     named = kept & (author.codes >= 0)
     return Authors(cascade.codes[named], author.take(named), time[named]), moved

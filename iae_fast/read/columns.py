@@ -91,8 +91,12 @@ def unused_columns(columns: Sequence[str], chosen: dict[str, int]) -> list[int]:
     return [i for i, name in enumerate(columns) if i not in chosen.values() and not index.fullmatch(simplify(name))]
 
 
-def missing_columns(origin: str, columns: Sequence[str], roles: Sequence[str]) -> InputError:
-    return InputError(
+class UnknownColumns(InputError):
+    """The header names no column that is needed, perhaps because the file is no table."""
+
+
+def missing_columns(origin: str, columns: Sequence[str], roles: Sequence[str]) -> UnknownColumns:
+    return UnknownColumns(
         f"{origin}: no {' or '.join(roles)} column was recognised among {listing(columns)}. "
         f"Add {' '.join(flag(role) + ' NAME' for role in roles)}; without a header, give positions from 1."
     )

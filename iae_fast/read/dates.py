@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from iae_fast.read.events import marks, refuse
+from iae_fast.read.events import in_threads, marks, refuse
 from iae_kernels.arrays import Bools, Doubles
 
 _MONTHS = ("january february march april may june july august september october november december").split()  # noqa: SIM905
@@ -25,26 +25,32 @@ _SPELLINGS = (
     rf"(?P<year>\d{{4}})(?P<month>\d\d)(?P<day>\d\d)t(?P<hour>\d\d)(?P<minute>\d\d)(?P<second>\d\d(?:\.\d+)?)?{_ZONE}",
     r"(?P<year>\d{4})-(?P<month>\d\d)",
 )
+_BLOCK = 1 << 16
 _FIELDS = ("year", "month", "day", "left", "right", "hour", "minute", "second", "east", "east_minutes")
 
 
 def parse_dates(cells: pa.Array | pa.ChunkedArray, day_first: bool | None) -> Doubles:
     """Seconds since 1970, or NaN for null. A date without an offset is taken as UTC."""
-    text = pc.replace_substring_regex(pc.ascii_lower(cells), "[ \u00a0\u202f]{2,}|[\u00a0\u202f]", " ")
-    text = pa.chunked_array([text] if isinstance(text, pa.Array) else text).cast(pa.large_string()).combine_chunks()
-    given = marks(text.is_valid())
-    fields = {name: np.zeros(len(text)) for name in _FIELDS}
+    given = marks(cells.is_valid())
+    unread = given.copy()
+    fields = {name: np.zeros(len(cells)) for name in _FIELDS}
     fields["day"] += 1
-    left = given.copy()
-    for spelling in _SPELLINGS:
-        if not left.any():
-            break
-        found = pc.extract_regex(text.filter(left), f"^{spelling}$")
-        rows = np.flatnonzero(left)[marks(found.is_valid())]
-        left[rows] = False
-        for name, values in _numbers(found.drop_null()).items():
-            fields[name][rows] = values
-    refuse(left, cells, "the time {} is neither a number nor a date in a known spelling, such as 2024-03-01 14:30")
+
+    def read_block(start: int) -> None:
+        text = pc.ascii_lower(cells[start : start + _BLOCK])
+        text = text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+        text = pc.replace_substring_regex(text, "[ \u00a0\u202f]{2,}|[\u00a0\u202f]", " ")
+        left = unread[start : start + _BLOCK]
+        for spelling in _SPELLINGS:
+            if left.any():
+                found = pc.extract_regex(text.filter(left), f"^{spelling}$")
+                rows = np.flatnonzero(left)[marks(found.is_valid())]
+                left[rows] = False
+                for name, values in _numbers(found.drop_null()).items():
+                    fields[name][start + rows] = values
+
+    in_threads(read_block, range(0, len(cells), _BLOCK))
+    refuse(unread, cells, "the time {} is neither a number nor a date in a known spelling, such as 2024-03-01 14:30")
     _settle_day_and_month(fields, cells, day_first)
     seconds, real = _seconds(fields)
     refuse(given & ~real, cells, "the date {} does not exist")

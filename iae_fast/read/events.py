@@ -54,6 +54,8 @@ class Events:
     """Whether the cascades' ids mean nothing outside this file."""
     dropped: Counter[str] = field(default_factory=Counter)
     """Rows left out, under the names of the summary's fields."""
+    untimed_row: str = ""
+    """The place of a row that has no time and is alone in its cascade. Only a query may have one."""
     how: str = ""
     """The layout and columns, in words."""
 
@@ -82,6 +84,15 @@ def quote(value: object) -> str:
 def marks(flags: pa.Array | pa.ChunkedArray) -> Bools:
     """Arrow booleans for NumPy, with null as false."""
     return np.asarray(flags.fill_null(False), np.bool_)
+
+
+def plainly_typed(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    """Without the categories and string views that pandas and polars use, which few of Arrow's functions take."""
+    kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+    plain = pa.large_string() if pa.types.is_string_view(kind) else kind
+    if pa.types.is_dictionary(column.type):
+        column = column.cast(pa.dictionary(column.type.index_type, plain))
+    return column if column.type == plain else column.cast(plain)
 
 
 def in_threads(function: Callable[[Part], Result], parts: Iterable[Part], worthwhile: bool = True) -> list[Result]:

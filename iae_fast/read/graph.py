@@ -36,7 +36,8 @@ def _edges(source: Source) -> pa.Table:
     first = lines[0].as_py() if len(lines) else ""
     words, bounds = split(lines, next((separator for separator in "\t;," if separator in first), None))
     words = pc.ascii_trim(words, ' "')
-    if (short := np.diff(bounds) < 2).any():
+    empty = np.append(marks(pc.equal(words, "")), True)
+    if (short := (np.diff(bounds) < 2) | empty[bounds[:-1]] | empty[bounds[:-1] + 1]).any():
         raise InputError(f"{source.at(offsets[short.argmax()])}: an edge needs two users, as in `u v` or `u,v`.")
     header = {simplify(word).removesuffix("id") for word in words[:2].to_pylist()} <= _HEADINGS
     starts = bounds[int(header) : -1]

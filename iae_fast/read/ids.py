@@ -6,19 +6,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from iae_fast.read.events import BadRow, Ids, marks, refuse
+from iae_fast.read.events import BadRow, Ids, marks, plainly_typed, refuse
 from iae_fast.write import unescape_formulas
+from iae_kernels.arrays import Ints
 
 _ROUNDED = r"^\d([.,]\d+)?E\+\d\d$|^\d\.\d+e\+(1[5-9]|[2-9]\d)$"
 
 
 def encode_ids(column: pa.Array | pa.ChunkedArray, typed: bool = True) -> Ids:
     """Code ids in order of first appearance. Cells of a text file, which are not `typed`, are also tidied."""
-    if pa.types.is_dictionary(column.type):
-        column = column.cast(column.type.value_type)
+    column = plainly_typed(column)
     if pa.types.is_nested(column.type):
         raise BadRow(0, f"an id must be text or a number, not {column.type}")
-    if pa.types.is_null(column.type) or pa.types.is_string_view(column.type):
+    if pa.types.is_null(column.type):
         column = column.cast(pa.string())
     codes, values = _distinct(column)
     try:
@@ -28,7 +28,7 @@ def encode_ids(column: pa.Array | pa.ChunkedArray, typed: bool = True) -> Ids:
     blank = pc.equal(pc.binary_length(names), 0)
     if names.null_count or marks(blank).any() or (not typed and not names.equals(values)):
         merged, names = _distinct(pc.if_else(blank, None, names))
-        codes = np.append(merged, np.int32(-1))[codes]
+        codes = _recode(codes, merged)
     return Ids(codes, names)
 
 
@@ -38,8 +38,14 @@ def unite(columns: Sequence[Ids]) -> list[Ids]:
     if len(lists) <= 1:
         return [Ids(column.codes, next(iter(lists.values()), column.names)) for column in columns]
     codes, names = _distinct(pa.chunked_array(lists.values()))
-    recodings = dict(zip(lists, np.split(codes, np.cumsum([len(known) for known in lists.values()])), strict=False))
-    return [Ids(recodings.get(id(column.names), codes)[column.codes], names) for column in columns]
+    ends = np.cumsum([len(known) for known in lists.values()])
+    recodings = dict(zip(lists, np.split(codes, ends[:-1]), strict=True))
+    return [Ids(_recode(column.codes, recodings.get(id(column.names), codes[:0])), names) for column in columns]
+
+
+def _recode(codes: Ints, recoding: Ints) -> Ints:
+    """The new code of each old one. A missing id stays missing, since -1 picks the -1 at the end."""
+    return np.append(recoding, np.int32(-1))[codes]
 
 
 def decode(ids: Ids) -> pa.Array:

@@ -16,6 +16,8 @@ from iae_fast.read.sources import LINE_END, MIB, Source
 from iae_fast.read.times import NUMBER, last_is_cut_short
 from iae_kernels.arrays import Bools, Doubles, Longs
 
+_SEPARATORS = ",; \t"
+
 
 class Parsed(NamedTuple):
     """What a layout finds in some lines."""
@@ -146,7 +148,8 @@ def _parse_open_ended(lines: pa.Array, parse: Parser, cut_line: str, mid_line: b
     failure = BadRow(len(lines) - 1, f"the line ends in {quote(last[-30:])}, which is cut off")
     shorter = [last]
     for _ in range(2):
-        shorter.append(shorter[-1][: max(0, *map(shorter[-1].rfind, ",; \t"))].rstrip())
+        text = shorter[-1].rstrip(_SEPARATORS)
+        shorter.append(text[: max(0, *map(text.rfind, _SEPARATORS))].rstrip())
     if re.match(cut_line, last):
         shorter = [last, ""] if mid_line else [last]
     elif not mid_line:

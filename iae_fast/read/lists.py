@@ -8,7 +8,8 @@ import pyarrow.compute as pc
 
 from iae_fast.errors import InputError
 from iae_fast.read import formats
-from iae_fast.read.columns import USER_NAMES, choose_columns, missing_columns, simplify
+from iae_fast.read.columns import USER_NAMES, choose_columns, listing, simplify
+from iae_fast.read.events import BadRow
 from iae_fast.read.formats import arrow, delimited, json_lines
 from iae_fast.read.formats.rows import Rows
 from iae_fast.read.ids import decode, encode_ids
@@ -43,23 +44,28 @@ def read_user_list(path: str | os.PathLike[str], encoding: str | None = None) ->
 
 
 def _users(source: Source) -> pa.Array:
-    if not (arrow.recognises(source) or json_lines.recognises(source) or _has_header(source)):
-        lines, _, _ = split_lines(source, 0, len(source.text))
-        cells = pc.replace_substring_regex(lines, '^"([^"]*)"$', r"\1")
-        with Rows(source.name, []).located():
-            return encode_ids(cells, typed=False).names
-    rows = formats.open_rows(source, DEFAULTS)
-    user = choose_columns(rows.origin, rows.columns, ReadOptions(cascade_column="none", ignore_times=True)).get("user")
-    if user is None and len(rows.columns) > 1:
-        raise missing_columns(rows.origin, rows.columns, ["user"])
-    with rows.located():
-        return encode_ids(rows.load([user or 0])[0], rows.typed).names
+    if arrow.recognises(source) or json_lines.recognises(source) or _has_header(source):
+        rows = formats.open_rows(source, DEFAULTS)
+        roles = choose_columns(rows.origin, rows.columns, ReadOptions(cascade_column="none", ignore_times=True))
+        if "user" not in roles and len(rows.columns) > 1:
+            raise InputError(f"{rows.origin}: name one of the columns {listing(rows.columns)} `user`.")
+        with rows.located():
+            return encode_ids(rows.load([roles.get("user", 0)])[0], rows.typed).names
+    lines, offsets, _ = split_lines(source, 0, len(source.text))
+    skipped = int(len(lines) > 0 and simplify(lines[0].as_py()) in USER_NAMES)
+    try:
+        return encode_ids(pc.replace_substring_regex(lines[skipped:], '^"([^"]*)"$', r"\1"), typed=False).names
+    except BadRow as error:
+        raise InputError(f"{source.at(offsets[skipped + error.row])}: {error.cause}.") from None
 
 
 def _has_header(source: Source) -> bool:
+    """Whether the first line has several cells, one of them a name for users."""
     first = next(filter(str.strip, source.head), "")
-    cells = (cell for separator in "\t;,|" for cell in delimited.cells_of(first, separator))
-    return not USER_NAMES.isdisjoint(map(simplify, cells)) or bool(delimited.find_header(source, DEFAULTS))
+    for cells in (delimited.cells_of(first, separator) for separator in "\t;,|"):
+        if len(cells) > 1 and not USER_NAMES.isdisjoint(map(simplify, cells)):
+            return True
+    return delimited.find_header(source, DEFAULTS) is not None
 
 
 def _typed(name: str, column: pa.ChunkedArray, rows: Rows) -> pa.Array | pa.ChunkedArray:

@@ -12,6 +12,7 @@ import pyarrow as pa
 from iae_fast.cascades import Cascades
 from iae_fast.errors import InputError
 from iae_fast.read.arrange import arrange
+from iae_fast.read.cells import NO_TIME
 from iae_fast.read.events import Events
 from iae_fast.read.formats.rows import Rows
 from iae_fast.read.ids import encode_ids
@@ -23,6 +24,7 @@ from iae_fast.read.options import DEFAULTS, ReadOptions
 from iae_fast.read.sources import open_sources
 from iae_fast.read.summary import Summary
 
+_LARGE = 500_000
 logger = logging.getLogger(__name__)
 
 
@@ -54,6 +56,11 @@ def read(log: Log, options: ReadOptions = DEFAULTS, *, need_adopters: bool = Tru
         log, options = log.to_table(), options.selection()
     excluded = _excluded_users(options)
     events = merge([_without_times(part) if options.ignore_times else part for part in _parts(log, options)])
+    if len(events.user.codes) > _LARGE:
+        # Arrow would keep the memory of the parsed text, which is more than the cascades take.
+        pa.default_memory_pool().release_unused()
+    if need_adopters and events.untimed_row:
+        raise InputError(f"{events.untimed_row}: {NO_TIME}.")
     cascades, summary = arrange(events, options, excluded)
     if not len(cascades) or (need_adopters and summary.lone_sources == len(cascades)):
         raise _nothing_to_learn(events, summary)

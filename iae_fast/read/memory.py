@@ -33,14 +33,30 @@ def rows_of(log: Any) -> Rows:
     except (pa.ArrowException, TypeError, ValueError) as error:
         raise InputError(f"This {type(log).__name__} is not a table: {error}") from None
     if isinstance(log, Mapping):
-        return _cascade_rows(log.items())
+        return _list_rows(log) if "user" in log else _cascade_rows(log.items())
     if isinstance(log, bytes) or not isinstance(log, Iterable):
         raise InputError(f"A log is a path, a table or a list of cascades, not {type(log).__name__}.")
     items = list(log)
     if items and all(isinstance(item, Mapping) for item in items):
         names = dict.fromkeys(name for item in items for name in item)
         return _list_rows({str(name): [item.get(name) for item in items] for name in names})
+    if _look_like_rows(items):
+        raise InputError(
+            "This list looks like rows of events. Give each row as a dict of cascade, user and time, "
+            "or each cascade as a list of users."
+        )
     return _cascade_rows(enumerate(items, 1))
+
+
+def _look_like_rows(items: list[Any]) -> bool:
+    """`("m1", "ann", 5)` would otherwise pass for a cascade of three users."""
+    return len(items) > 1 and all(
+        isinstance(item, tuple | list)
+        and len(item) == len(items[0]) in (2, 3)
+        and not isinstance(item[0], tuple | list)
+        and (isinstance(item, tuple) or len(set(map(type, item))) > 1)
+        for item in items
+    )
 
 
 def column_of(values: Any) -> pa.Array:
@@ -49,7 +65,9 @@ def column_of(values: Any) -> pa.Array:
         array = pa.array(values, from_pandas=True)
         return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
     except (pa.ArrowException, OverflowError, TypeError):
-        return pa.array([_text(value) for value in values], pa.string())
+        return column_of([_text(value) for value in values])
+    except UnicodeError as error:
+        raise InputError(f"An id is not valid Unicode: {error}.") from None
 
 
 def _text(value: Any) -> str | None:
@@ -79,4 +97,6 @@ def _cascade_rows(cascades: Iterable[tuple[Any, Any]]) -> Rows:
 
 
 def _list_rows(columns: Mapping[str, Sequence[Any]]) -> Rows:
+    if len({len(values) for values in columns.values()}) > 1:
+        raise InputError(f"The columns {', '.join(map(str, columns))} must be equally long.")
     return ArrowRows("the list", pa.table({name: column_of(values) for name, values in columns.items()}))

@@ -36,7 +36,10 @@ _CODECS = {
     rb"\x04\x22\x4d\x18": "lz4",
     rb"\xfd7zXZ": "xz",
 }
-_NOT_DATA = re.compile(r"[._~]|(readme|licen[cs]e)(\.(md|txt|rst))?$", re.IGNORECASE)
+# Hidden files, the markers that Spark and archivers leave, and notes that come with data.
+_NOT_DATA = re.compile(
+    r"\.|~\$|_(success|(common_)?metadata|started_|committed_|_macosx)|(readme|licen[cs]e)(\.\w+)?$", re.IGNORECASE
+)
 
 
 @dataclass
@@ -52,7 +55,7 @@ class Source:
         """The content as UTF-8 without a byte-order mark."""
         encoding = self.encoding or json.detect_encoding(bytes(self.data[:4]))
         text = self.data if encoding == "utf-8" else self._decode(encoding).removeprefix("\ufeff").encode()
-        if b"\0" in text[:1024]:
+        if text[:1024].count(b"\0") > 8:
             raise InputError(f"{self.name} is not a kind of file that can be read; save it as CSV or Parquet.")
         start = 0
         while len(text) - start > MAX_LINE:

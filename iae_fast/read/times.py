@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from iae_fast.errors import InputError
 from iae_fast.read.dates import parse_dates
-from iae_fast.read.events import BadRow, marks, quote, refuse
+from iae_fast.read.events import BadRow, marks, plainly_typed, quote, refuse
 from iae_fast.read.options import Moment, ReadOptions
 from iae_kernels.arrays import Doubles
 
@@ -17,6 +17,7 @@ NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _GROUPING = "[ '\u00a0\u202f\u2019]"
 _WITH_POINT = rf"^(?:{NUMBER}|[-+]?[1-9]\d{{0,2}}(?:(?:,|{_GROUPING})\d{{3}})+(?:\.\d*)?)$"
 _WITH_COMMA = _WITH_POINT.replace(",|", "@|").replace(r"\.", ",").replace("@", r"\.")
+_AMBIGUOUS = "the time {} may have decimals or thousands. Add --decimal-comma or --decimal-point"
 _UNITS = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
@@ -27,8 +28,7 @@ class Times(NamedTuple):
 
 
 def parse_times(column: pa.Array | pa.ChunkedArray, options: ReadOptions) -> Times:
-    if pa.types.is_dictionary(column.type):
-        column = column.cast(column.type.value_type)
+    column = plainly_typed(column)
     kind = column.type
     if pa.types.is_date(kind):
         return parse_times(column.cast(pa.timestamp("ms")), options)
@@ -41,17 +41,18 @@ def parse_times(column: pa.Array | pa.ChunkedArray, options: ReadOptions) -> Tim
         values = _floats(column)
         refuse(np.isinf(values), column, "the time {} is not a finite number")
         return Times(values)
-    if pa.types.is_string_view(kind):
-        column = column.cast(pa.string())
-    elif not (pa.types.is_string(kind) or pa.types.is_large_string(kind)):
+    if not (pa.types.is_string(kind) or pa.types.is_large_string(kind)):
         raise BadRow(0, f"a time must be a number or a date, not {kind}")
     return parse_plain(column, options) or _parse_spelled(column, options)
 
 
 def _floats(column: pa.Array | pa.ChunkedArray) -> Doubles:
-    numbers = column.cast(pa.float64(), safe=False)
-    chunks = numbers.chunks if isinstance(numbers, pa.ChunkedArray) else [numbers]
-    return np.concatenate([np.empty(0), *(chunk.to_numpy(zero_copy_only=False) for chunk in chunks)])
+    """A copy that the caller may sort, made chunk by chunk to spare memory."""
+    values, start = np.empty(len(column)), 0
+    for chunk in column.chunks if isinstance(column, pa.ChunkedArray) else [column]:
+        values[start : start + len(chunk)] = chunk.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+        start += len(chunk)
+    return values
 
 
 def parse_plain(text: pa.Array | pa.ChunkedArray, options: ReadOptions) -> Times | None:
@@ -62,8 +63,9 @@ def parse_plain(text: pa.Array | pa.ChunkedArray, options: ReadOptions) -> Times
     for kind in kinds if options.decimal_comma else [pa.float64(), *kinds]:
         try:
             text[:64].cast(kind)  # a cast that fails still visits every value, and slowly
-            return parse_times(text.cast(kind), options)
-        except (pa.ArrowInvalid, BadRow):
+            times = Times(_floats(text)) if kind == pa.float64() else parse_times(text.cast(kind), options)
+            return None if np.isinf(times.values).any() else times
+        except pa.ArrowInvalid:
             continue
     return None
 
@@ -86,12 +88,19 @@ def _parse_numbers(text: pa.Array | pa.ChunkedArray, decimal_comma: bool | None)
     }
     if decimal_comma is None:
         if not misfits[False].any() and not misfits[True].any():
-            cause = "the comma in the time {} may mark decimals or thousands. Add --decimal-comma or --decimal-point"
-            refuse(marks(pc.match_substring(text, ",")), text, cause)
+            refuse(marks(pc.match_substring(text, ",")), text, _AMBIGUOUS)
         decimal_comma = bool(misfits[True].sum() < misfits[False].sum())
     refuse(misfits[decimal_comma], text, "the time {} is not a number like the others")
     digits = pc.replace_substring_regex(text, _GROUPING + (r"|\." if decimal_comma else "|,"), "")
     return parse_times(pc.replace_substring(digits, ",", ".").cast(pa.float64()), ReadOptions()).values
+
+
+def refuse_grouping_points(text: pa.ChunkedArray, times: Times) -> None:
+    """For files that are likely to write decimals with a comma: refuse times that could all be thousands."""
+    if times.dated or np.fmax.reduce(times.values, initial=0) >= 1000:
+        return
+    if marks(pc.match_substring_regex(text, r"^\s*(\d{0,3}|[1-9]\d{0,2}\.\d{3})\s*$")).all():
+        refuse(marks(pc.match_substring(text, ".")), text, _AMBIGUOUS)
 
 
 def last_is_cut_short(times: Doubles) -> bool:

@@ -57,7 +57,12 @@ def find_shape(source: Source, options: ReadOptions) -> Shape:
     width = _width(source.head, separator)
     for number, line in enumerate(source.head):
         cells = cells_of(line, separator)
-        if len(cells) == width and sum(map(bool, cells)) >= min(2, width) and not line.startswith(("#", "%")):
+        if (
+            any(cells)
+            and len(cells) == width
+            and sum(map(bool, cells)) >= min(2, width)
+            and not line.startswith(("#", "%"))
+        ):
             if _is_data(cells, options):
                 return Shape(separator, [str(i + 1) for i in range(width)], number)
             return Shape(separator, cells, number + 1)
@@ -75,9 +80,9 @@ def _is_data(cells: list[str], options: ReadOptions) -> bool:
     if not named or not all(name.isdecimal() for name in named.values()):
         return False
     time = int(named.get("time", 0))
-    if 1 <= time <= len(cells):
+    if 1 <= time <= len(cells) and not any(map(str.isdecimal, cells)):
         return not cells[time - 1][:1].isalpha() or len(re.findall(r"\d", cells[time - 1])) > 3
-    return headings(options).isdisjoint(map(simplify, cells))
+    return any(map(str.isdecimal, cells)) or headings(options).isdisjoint(map(simplify, cells))
 
 
 class DelimitedRows(Rows):
@@ -93,6 +98,7 @@ class DelimitedRows(Rows):
         self.body = pa.py_buffer(source.text)[self.start :]
         self.quoted = source.text.find(b'"', self.start) >= 0
         self.width = len(shape.columns)
+        self.comma_for_decimals = shape.separator == ";"
 
     def load(self, columns: Sequence[int]) -> list[pa.ChunkedArray]:
         if not self.body.size:
@@ -162,8 +168,9 @@ class DelimitedRows(Rows):
 
     def _count_lines(self) -> int:
         text = np.frombuffer(self.body, np.uint8)
-        ends = np.count_nonzero(text == ord("\n")) or np.count_nonzero(text == ord("\r"))
-        return int(ends) + self.source.ends_mid_line
+        end = ord("\n" if self.source.text.find(b"\n", self.start) >= 0 else "\r")
+        blocks = (text[start : start + MIB // 4] for start in range(0, len(text), MIB // 4))
+        return sum(int(np.count_nonzero(block == end)) for block in blocks) + self.source.ends_mid_line
 
     def _records(self, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
         """Each record with its first line. Arrow does not tell lines, so messages take this slow way."""

@@ -35,6 +35,8 @@ class JsonRows(Rows):
         super().__init__(source.name, [])
         for record in self.sample:
             _collect_types(record, (), self.types)
+        if not self.types:
+            raise InputError(f"{source.name} has no records with fields.")
         known = {".".join(keys) for keys in self.types}
         for name in named_columns(options).values():
             # A field that the caller names may be too rare for the sample.
@@ -128,6 +130,8 @@ def _is_json(line: bytes | bytearray) -> bool:
 def _collect_types(record: dict[str, Any], above: Keys, types: dict[Keys, pa.DataType]) -> None:
     for key, value in record.items():
         keys = (*above, key)
+        if not key.isprintable():
+            continue
         if isinstance(value, dict) and len(keys) < 8:
             types.pop(keys, None)
             _collect_types(value, keys, types)

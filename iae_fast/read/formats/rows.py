@@ -15,6 +15,8 @@ class Rows:
 
     typed = True
     """False where every cell is text that a person or a spreadsheet may have touched."""
+    comma_for_decimals = False
+    """Whether the file's form suggests a language that writes one and a half as 1,5."""
     open_column: int | None = None
     """The column whose last cell may be cut off, because the file ends inside it."""
 

@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from iae_fast.errors import InputError
+from iae_fast.read.columns import UnknownColumns
 from iae_fast.read.events import Events
 from iae_fast.read.formats import arrow
 from iae_fast.read.layouts import (
@@ -52,11 +53,14 @@ def read_events(source: Source, options: ReadOptions) -> Events:
     name = options.layout or next(
         (name for name, layout in LAYOUTS.items() if layout.recognises(source, options)), None
     )
-    if name is None:
-        try:
-            return table.read(source, options)
-        except InputError as error:
-            raise InputError(f"{error} If it is not a table, add --layout with one of {', '.join(LAYOUTS)}.") from None
-    events = LAYOUTS[name].read(source, options)
+    try:
+        events = LAYOUTS[name or "table"].read(source, options)
+    except UnknownColumns as error:
+        others = ", ".join(other for other, layout in LAYOUTS.items() if layout is not table)
+        raise InputError(f"{error}" if name else f"{error} If it is no table, add --layout: {others}.") from None
+    except InputError as error:
+        if options.layout or name in (None, "table", "twitter"):
+            raise
+        raise InputError(f"{error} The file was taken for the {name} layout; --layout chooses another.") from None
     events.how = events.how or f"the {name} layout"
     return events

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from iae_fast.read import lines
-from iae_fast.read.events import Events, refuse
+from iae_fast.read.events import Events, marks, refuse
 from iae_fast.read.options import ReadOptions
 from iae_fast.read.sources import Source
 from iae_fast.read.times import NUMBER
@@ -25,6 +25,8 @@ def _parse(text: pa.Array) -> lines.Parsed:
     words, bounds = lines.split(text)
     sizes = np.diff(bounds) - _FIELDS
     refuse(sizes < 0, text, "expected an id, a source, a time, a count and paths, found {}")
+    counts = words.take(bounds[:-1] + 3)
+    refuse(~marks(pc.ascii_is_decimal(counts)), counts, "expected a count in the fourth field, found {}")
     is_path = np.ones(len(words), np.bool_)
     is_path[bounds[:-1, None] + np.arange(_FIELDS)] = False
     paths, offsets = words.filter(is_path), bounds - _FIELDS * np.arange(len(bounds))

@@ -28,7 +28,7 @@ def read(source: Source, options: ReadOptions) -> Events:
     start = _cascades_start(source)
     if not start:
         raise InputError(f"{source.name}: expected a blank line between the `id,name` lines and the cascades.")
-    events = lines.read_lines(source, _parse, start)
+    events = lines.read_lines(source, _parse, start, cut_line="[^,]*,?[^,]*$")
     return replace(events, user=Ids(events.user.codes, _names(source, start, events.user.names)))
 
 
@@ -57,6 +57,7 @@ def _parse(text: pa.Array) -> lines.Parsed:
         # Early versions of NetInf put a semicolon between entries, and no id before them.
         labelled = (np.diff(bounds) == 2) & ~marks(pc.match_substring(halves.take(bounds[:-1]), ","))
         ids = pc.ascii_trim_whitespace(halves.take(pa.array(bounds[:-1], mask=~labelled)))
+        refuse(marks(pc.equal(ids, "")), text, "the cascade's id is missing before the semicolon in {}")
         body = pc.replace_substring(pc.if_else(labelled, halves.take(bounds[1:] - 1), text), ";", ",")
     words, offsets = lines.split(pc.ascii_rtrim(body, ", "), ",")
     refuse(np.diff(offsets) % 2 == 1, text, "expected `user,time,user,time`, but a user has no time in {}")

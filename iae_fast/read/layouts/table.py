@@ -10,7 +10,7 @@ from iae_fast.errors import InputError
 from iae_fast.read import formats
 from iae_fast.read.cells import Cells, events_of
 from iae_fast.read.columns import choose_columns, listing, missing_columns, named_columns, simplify, unused_columns
-from iae_fast.read.events import BadRow, Events, quote
+from iae_fast.read.events import BadRow, Events, plainly_typed, quote
 from iae_fast.read.formats import arrow, delimited, json_lines
 from iae_fast.read.formats.rows import Rows
 from iae_fast.read.ids import encode_ids
@@ -84,7 +84,7 @@ def _is_one_cascade(rows: Rows, unused: list[int], events: Events) -> bool:
         return False
     for column in rows.load(unused):
         if not pa.types.is_nested(column.type):
-            counts = pc.value_counts(column.cast(pa.string())).field("counts")
+            counts = pc.value_counts(plainly_typed(column)).field("counts")
             if counts[0].as_py() > 1 or len(counts) < len(column) / 4:
                 return False
     return True

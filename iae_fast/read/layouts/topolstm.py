@@ -12,10 +12,12 @@ from iae_fast.read.times import NUMBER
 
 
 def recognises(source: Source, options: ReadOptions) -> bool:
-    # Lines of three words alone could as well be a table of cascade, user and time.
-    varied = {len(line.split()) for line in source.head if line.strip()} - {3}
-    pairs = any(len(line.split()) > 2 for line in source.head)
-    return bool(varied) and pairs and lines.mostly(source, rf"[^\s,]+($| +[^\s,]+ +{NUMBER}( |$))")
+    widths = [len(line.split()) for line in source.head if line.strip()]
+    inner = widths[1:-1] if len(widths) > 3 else widths
+    # Lines of one width could as well be a table without a header, perhaps with a title or a cut-off end.
+    if len(set(inner)) == 1 and (inner[0] <= 3 or len(inner) > 3):
+        return False
+    return max(widths, default=0) > 2 and lines.mostly(source, rf"[^\s,]+($|\s+[^\s,]+\s+{NUMBER}(\s|$))")
 
 
 def read(source: Source, options: ReadOptions) -> Events:
