@@ -38,7 +38,7 @@ Parser = Callable[[pa.Array], Parsed]
 def mostly(source: Source, pattern: str) -> bool:
     """Whether most of a file's first lines begin like a layout's. A bad line is then reported by its parser."""
     lines = [line.strip()[:2000] for line in source.head if line.strip() and not line.startswith("#")]
-    return 2 * sum(re.match(pattern, line) is not None for line in lines) >= max(len(lines), 1)
+    return 2 * sum(re.match(pattern, line, re.ASCII) is not None for line in lines) >= max(len(lines), 1)
 
 
 def read_lines(source: Source, parse: Parser, start: int = 0, cut_line: str = "(?!)") -> Events:

@@ -45,7 +45,7 @@ def read_user_list(path: str | os.PathLike[str], encoding: str | None = None) ->
 
 def _users(source: Source) -> pa.Array:
     if arrow.recognises(source) or json_lines.recognises(source) or _has_header(source):
-        rows = formats.open_rows(source, DEFAULTS)
+        rows = formats.open_rows(source, DEFAULTS, least_known=1)
         roles = choose_columns(rows.origin, rows.columns, ReadOptions(cascade_column="none", ignore_times=True))
         if "user" not in roles and len(rows.columns) > 1:
             raise InputError(f"{rows.origin}: name one of the columns {listing(rows.columns)} `user`.")
@@ -60,12 +60,9 @@ def _users(source: Source) -> pa.Array:
 
 
 def _has_header(source: Source) -> bool:
-    """Whether the first line has several cells, one of them a name for users."""
-    first = next(filter(str.strip, source.head), "")
-    for cells in (delimited.cells_of(first, separator) for separator in "\t;,|"):
-        if len(cells) > 1 and not USER_NAMES.isdisjoint(map(simplify, cells)):
-            return True
-    return delimited.find_header(source, DEFAULTS) is not None
+    """Whether one of the first lines has several cells, one of them a name for users."""
+    rows = (delimited.cells_of(line, separator) for line in source.head for separator in "\t;,|")
+    return any(len(cells) > 1 and not USER_NAMES.isdisjoint(map(simplify, cells)) for cells in rows)
 
 
 def _typed(name: str, column: pa.ChunkedArray, rows: Rows) -> pa.Array | pa.ChunkedArray:

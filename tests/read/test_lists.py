@@ -13,7 +13,7 @@ from iae_fast.write import write_tables
         "007\nAnn Lee\n",
         '\ufeff 007 \r\n\r\n"Ann Lee"\r\n007',
         "User ID\n007\nAnn Lee\n",
-        "why;account_id\nspam;007\nbot;Ann Lee\n",
+        "Blocked;\nMarch;2024\n\nwhy;account_id\nspam;007\nbot;Ann Lee\n",
         '{"user": "007"}\n{"user": "Ann Lee"}\n',
     ],
 )

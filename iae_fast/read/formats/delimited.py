@@ -34,10 +34,10 @@ def cells_of(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), [])]
 
 
-def find_header(source: Source, options: ReadOptions) -> Shape | None:
-    """The line with the most known column names, if one has at least two."""
+def find_header(source: Source, options: ReadOptions, least_known: int = 2) -> Shape | None:
+    """The line with the most known column names, if one has enough."""
     known = headings(options)
-    best, shape = 1, None
+    best, shape = least_known - 1, None
     for number, line in enumerate(source.head[:_TITLE_LINES]):
         for separator in filter(line.__contains__, SEPARATORS):
             # Simplified as a whole, since the line may be a cascade of thousands of users.
@@ -49,9 +49,9 @@ def find_header(source: Source, options: ReadOptions) -> Shape | None:
     return shape
 
 
-def find_shape(source: Source, options: ReadOptions) -> Shape:
+def find_shape(source: Source, options: ReadOptions, least_known: int) -> Shape:
     """Where the names are not known, the table starts at the first line that is as wide as most are."""
-    if header := find_header(source, options):
+    if header := find_header(source, options, least_known):
         return header
     separator = next((separator for separator in SEPARATORS if _width(source.head, separator) > 1), ",")
     width = _width(source.head, separator)

@@ -10,8 +10,8 @@ from iae_fast.read.sources import Source
 
 
 def recognises(source: Source, options: ReadOptions) -> bool:
-    # Nothing names the columns, so only a Unix time followed by two small numbers will do.
-    return lines.mostly(source, r'"\d{10}","\d{1,7}","\d{1,7}"$')
+    # Nothing names the columns. Once a spreadsheet has taken the quotes, only times of mid-2009 give the file away.
+    return lines.mostly(source, r'"\d{10}","\d{1,7}","\d{1,7}",?$|124\d{7}([,;\t])\d{1,6}\1\d{1,4}$')
 
 
 def read(source: Source, options: ReadOptions) -> Events:

@@ -144,6 +144,12 @@ def test_netinf_users_who_share_a_name_keep_their_ids(load):
     assert [row[1] for row in load("0,node\n1,node\n\n0,0.0,1,2.5\n")] == ["0", "1"]
 
 
+@pytest.mark.parametrize("separator", ",;\t")
+def test_digg_votes_saved_again_by_a_spreadsheet(load, separator):
+    text = naive.write("digg", random_cascades(6))
+    assert load(text.replace('"', "").replace(",", separator)) == load(text)
+
+
 def test_infopath_needs_its_ids(refusal):
     assert "line 5: the cascade's id is missing" in refusal("0,a\n1,b\n\n7;0,0,1,2\n;1,0,0,2\n8;0,0,1,2\n")
 
