@@ -19,6 +19,10 @@ if TYPE_CHECKING:
     from iae_fast.read.options import ReadOptions as ReadOptions
     from iae_fast.simulation import simulate as simulate
     from iae_fast.split import split_log as split_log
+    from iae_fast.study.comparison import compare as compare
+    from iae_fast.study.parts import Parts as Parts
+    from iae_fast.study.report import write_report as write_report
+    from iae_fast.study.sweeps import sweep as sweep
 
 # Names load on first use, so that `iae-fast --help` does not wait for Numba and Arrow.
 _HOMES = {
@@ -37,6 +41,10 @@ _HOMES = {
     "prepare": "read.log",
     "ReadOptions": "read.options",
     "split_log": "split",
+    "Parts": "study.parts",
+    "compare": "study.comparison",
+    "sweep": "study.sweeps",
+    "write_report": "study.report",
 }
 __all__ = list(_HOMES)
 

@@ -5,12 +5,14 @@ import sys
 
 import typer
 
+from iae_fast.cli.compare import compare
 from iae_fast.cli.datasets import datasets
 from iae_fast.cli.demo import demo
 from iae_fast.cli.evaluate import evaluate
 from iae_fast.cli.fit import fit, info
 from iae_fast.cli.prepare import prepare
 from iae_fast.cli.rank import forecast, rank
+from iae_fast.cli.sweep import sweep
 from iae_fast.cli.terminal import NoteHandler, note
 from iae_fast.errors import IaeError
 
@@ -29,6 +31,8 @@ for command in (
     rank,
     forecast,
     evaluate,
+    compare,
+    sweep,
     info,
     datasets,
 ):

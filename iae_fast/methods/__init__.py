@@ -12,12 +12,18 @@ _HOMES = {
     "iae-plus": "plus:IAE_PLUS",
     "iae": "iae:IAE",
     "iae-full": "iae:IAE_FULL",
+    "cdk": "shared_space:CDK",
+    "pae": "shared_space:PAE",
+    "topo-lstm": "neural:TOPO_LSTM",
+    "dce": "neural:DCE",
     "popularity": "counting:POPULARITY",
     "own": "counting:OWN",
     "cooccurrence": "counting:COOCCURRENCE",
 }
 METHODS = tuple(_HOMES)
 COUNTING = ("popularity", "own", "cooccurrence")
+NEURAL = ("topo-lstm", "dce")
+QUICK = tuple(name for name in METHODS if name not in NEURAL)
 
 
 def find_method(name: str) -> "Method":

@@ -1,0 +1,60 @@
+"""What an outside model needs to enter a comparison, and what is needed to check one."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import pyarrow as pa
+
+from iae_fast.cascades import Cascades
+from iae_fast.metrics import Exam
+from iae_fast.study.comparison import Comparison
+from iae_fast.study.outside import query_ids
+from iae_fast.workers import batches
+from iae_fast.write import write_tables
+
+NAMES = ("train", "valid", "test", "queries", "next-queries", "scores")
+_EVENTS_AT_ONCE = 1 << 20
+
+
+def export_paths(folder: Path, suffix: str = "parquet") -> dict[str, Path]:
+    return {name: folder / f"{name}.{suffix}" for name in NAMES}
+
+
+def export(comparison: Comparison, folder: str | Path, suffix: str = "parquet") -> list[Path]:
+    """Write the split, the queries as running cascades, and each method's scores per test cascade and seed."""
+    parts = comparison.parts
+    assert parts.test
+    split = {"train": parts.train, "valid": parts.valid, "test": parts.test}
+    tables: dict[str, Iterable[pa.Table]] = {name: [part.to_table()] for name, part in split.items() if part}
+    # Every cascade that `order` asks about, `audience` asks about too.
+    for exam in sorted(comparison.exams, key=lambda exam: exam.task == "audience"):
+        tables["next-queries" if exam.task == "next" else "queries"] = _queries(exam, parts.test)
+    if comparison.entrants:
+        tables["scores"] = [per_cascade(comparison)]
+    Path(folder).mkdir(exist_ok=True)
+    paths = export_paths(Path(folder), suffix)
+    for name, content in tables.items():
+        write_tables(content, paths[name])
+    return [paths[name] for name in tables]
+
+
+def per_cascade(comparison: Comparison) -> pa.Table:
+    """A row per method, seed, task and test cascade. A task's score is the mean of its rows under `weight`."""
+    test, tables = comparison.parts.test, []
+    assert test
+    for name, entrant in comparison.entrants.items():
+        for task, runs in entrant.marks.items():
+            for seed, (cascade, weight, metrics) in enumerate(runs, comparison.seed):
+                labels = {"method": name, "seed": seed, "task": task}
+                columns = {label: pa.repeat(value, len(cascade)) for label, value in labels.items()}
+                columns |= {"cascade": test.ids.take(cascade), "source": test.users.take(test.sources[cascade])}
+                columns |= {"known_source": comparison.known_source[cascade], "weight": weight}
+                tables.append(pa.table(columns | metrics))
+    return pa.concat_tables(tables, promote_options="default")
+
+
+def _queries(exam: Exam, test: Cascades) -> Iterator[pa.Table]:
+    ids, given = query_ids(exam, test), exam.queries.stop - exam.queries.start
+    for run in batches(given, _EVENTS_AT_ONCE):
+        yield replace(test.take(exam.cascade[run], given[run]), ids=ids[run]).to_table()

@@ -1,0 +1,94 @@
+"""A study's plots, each as the text of an SVG image."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullLocator
+
+from iae_fast.methods import METHODS
+from iae_fast.study.sweeps import Sweep
+
+_STYLE: Any = {
+    "svg.fonttype": "none",  # the browser draws the text, so it needs no glyph of Matplotlib's fonts
+    "svg.hashsalt": "iae-fast",  # equal plots give equal files
+    "text.parse_math": False,  # a name with $...$ stays text
+    "text.usetex": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.color": "#e6e6e6",
+}
+_MARKERS = "osD^vP*Xph"
+
+
+def scores_plot(results: list[dict[str, Any]], metric: str) -> str:
+    """Each method's score and its interval."""
+    rows = sorted((row for row in results if row.get(metric) is not None), key=lambda row: row[metric])
+    with _drawing(height=1 + 0.28 * len(rows)) as (axes, image):
+        for place, row in enumerate(rows):
+            look = _look(row["method"])
+            axes.hlines(place, row[f"{metric}_low"], row[f"{metric}_high"], color=look["color"])
+            axes.plot(row[metric], place, **look)
+        axes.set_yticks(range(len(rows)), [_shortened(row["method"]) for row in rows])
+        axes.set(xlabel=f"{metric} on test cascades, with its 95% interval", ylim=(-0.6, len(rows) - 0.4))
+    return image.getvalue()
+
+
+def time_plot(results: list[dict[str, Any]], metric: str) -> str:
+    """Accuracy against fit time."""
+    with _drawing() as (axes, image):
+        for row in results:
+            axes.plot(row["fit_seconds"], row[metric], linestyle="", label=row["method"], **_look(row["method"]))
+        axes.set(xscale="log", xlabel="fit time in seconds", ylabel=f"{metric} on test cascades")
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.xaxis.set_minor_formatter("")
+        _legend(axes)
+    return image.getvalue()
+
+
+def sweep_plot(sweep: Sweep) -> str:
+    rows = sweep.results.to_pylist()
+    with _drawing() as (axes, image):
+        for method in dict.fromkeys(row["method"] for row in rows):
+            points = [(row[sweep.setting], row[sweep.metric]) for row in rows if row["method"] == method]
+            axes.plot(*zip(*points, strict=True), label=method, **_look(method))
+        if sweep.setting != "dim":
+            axes.set_xscale("log" if sweep.setting == "learning_rate" else "symlog")
+        values = sorted({row[sweep.setting] for row in rows})
+        axes.set_xticks(values, [f"{value:g}" for value in values])
+        axes.xaxis.set_minor_locator(NullLocator())
+        axes.set(xlabel=sweep.setting.replace("_", " "), ylabel=f"{sweep.metric} on validation cascades")
+        _legend(axes)
+    return image.getvalue()
+
+
+@contextmanager
+def _drawing(height: float = 3.4) -> Iterator[tuple[Axes, io.StringIO]]:
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure, image = Figure((7, height), layout="constrained"), io.StringIO()
+        yield figure.subplots(), image
+        figure.savefig(image, format="svg", metadata={"Date": None})
+
+
+def _look(method: str) -> dict[str, Any]:
+    """A method looks the same in every plot. Outside predictions are black."""
+    if method not in METHODS:
+        return {"color": "black", "marker": "o"}
+    number = METHODS.index(method)
+    return {"color": f"C{number}", "marker": _MARKERS[number % len(_MARKERS)]}
+
+
+def _legend(axes: Axes) -> None:
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= 30 else f"{name[:29]}…"
