@@ -12,7 +12,6 @@ from iae_fast.cli.common import Graph, Json, Seed, Threads
 from iae_fast.cli.inputs import Dataset, Inputs, with_read_options
 from iae_fast.cli.terminal import note, print_json, print_rows, progress_bars
 from iae_fast.errors import InputError
-from iae_fast.files import check_outputs
 from iae_fast.methods import METHODS, NEURAL, QUICK
 from iae_fast.read.options import ReadOptions
 from iae_fast.settings import Settings
@@ -82,10 +81,8 @@ def compare(
         raise InputError("There is nothing to compare; give --methods, --predictions or --export.")
     if valid and not (test or dataset):
         raise InputError("--valid needs --test.")
-    read = [*(inputs or ()), valid, test, graph, options.exclude_users, "/dev/stdin", *chain(*outside.values())]
-    exported = list(exports.export_paths(export, export_format).values()) if export and export.exists() else []
-    check_outputs([output, report, None if exported else export])
-    shared.check_study_outputs(output, report, [path for path in read if isinstance(path, str | Path)], exported)
+    read = [*(inputs or ()), valid, test, graph, *chain(*outside.values())]
+    shared.check_study_outputs(output, report, read, exports.paths_in(export, export_format) if export else ())
 
     with progress_bars():
         if dataset and not graph and set(chosen) & set(NEURAL):

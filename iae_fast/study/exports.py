@@ -7,6 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from iae_fast.cascades import Cascades
+from iae_fast.errors import InputError
 from iae_fast.metrics import Exam
 from iae_fast.study.comparison import Comparison
 from iae_fast.study.outside import query_ids
@@ -17,8 +18,11 @@ NAMES = ("train", "valid", "test", "queries", "next-queries", "scores")
 _EVENTS_AT_ONCE = 1 << 20
 
 
-def export_paths(folder: Path, suffix: str = "parquet") -> dict[str, Path]:
-    return {name: folder / f"{name}.{suffix}" for name in NAMES}
+def paths_in(folder: Path, suffix: str) -> list[Path]:
+    """The paths to check before an export: its files, or the folder itself if that is still to be made."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is not a folder; --export writes several files.")
+    return [folder / f"{name}.{suffix}" for name in NAMES] if folder.exists() else [folder]
 
 
 def export(comparison: Comparison, folder: str | Path, suffix: str = "parquet") -> list[Path]:
@@ -33,10 +37,10 @@ def export(comparison: Comparison, folder: str | Path, suffix: str = "parquet") 
     if comparison.entrants:
         tables["scores"] = [per_cascade(comparison)]
     Path(folder).mkdir(exist_ok=True)
-    paths = export_paths(Path(folder), suffix)
+    paths = {name: Path(folder, f"{name}.{suffix}") for name in tables}
     for name, content in tables.items():
         write_tables(content, paths[name])
-    return [paths[name] for name in tables]
+    return list(paths.values())
 
 
 def per_cascade(comparison: Comparison) -> pa.Table:
