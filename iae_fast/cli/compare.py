@@ -14,7 +14,7 @@ from iae_fast.cli.terminal import note, print_json, print_rows, progress_bars
 from iae_fast.errors import InputError
 from iae_fast.methods import METHODS, NEURAL, QUICK
 from iae_fast.read.options import ReadOptions
-from iae_fast.settings import Settings
+from iae_fast.settings import DEFAULT_METHOD, Settings
 
 
 @with_read_options
@@ -74,14 +74,14 @@ def compare(
     from iae_fast.write import write_tables
 
     chosen = QUICK if methods is None else {"all": METHODS, "none": ()}.get(methods, shared.listed(methods))
-    fixed = Settings("", solver, dim, epochs, learning_rate, sample, seed, deterministic)
+    fixed = Settings(DEFAULT_METHOD, solver, dim, epochs, learning_rate, sample, seed, deterministic)
     check_request(chosen, shared.listed(tasks), seeds, fixed)
     outside = _files_by_name(predictions or [])
     if not (chosen or outside or export):
         raise InputError("There is nothing to compare; give --methods, --predictions or --export.")
     if valid and not (test or dataset):
         raise InputError("--valid needs --test.")
-    read = [*(inputs or ()), valid, test, graph, *chain(*outside.values())]
+    read = [*(inputs or ()), valid, test, graph, str(options.exclude_users), *chain(*outside.values())]
     shared.check_study_outputs(output, report, read, exports.paths_in(export, export_format) if export else ())
 
     with progress_bars():

@@ -10,7 +10,7 @@ from iae_fast.cli.inputs import Dataset, Inputs, with_read_options
 from iae_fast.cli.terminal import note, print_json, print_rows, progress_bars
 from iae_fast.errors import IaeError, InputError
 from iae_fast.read.options import ReadOptions
-from iae_fast.settings import Settings, Task
+from iae_fast.settings import DEFAULT_METHOD, Settings, Task
 
 
 @with_read_options
@@ -57,7 +57,7 @@ def sweep(
         numbers = list(map(float, shared.listed(values)))
     except ValueError:
         raise InputError(f"--values takes numbers with commas between them, not {values!r}.") from None
-    fixed = Settings("", solver, dim, epochs, learning_rate, sample, seed, deterministic)
+    fixed = Settings(DEFAULT_METHOD, solver, dim, epochs, learning_rate, sample, seed, deterministic)
     shared.check_study_outputs(output, report, [*(inputs or ()), valid, graph])
     with progress_bars():
         parts = shared.chosen_parts(inputs, dataset, (valid, None), split, seed, graph, options)

@@ -72,7 +72,7 @@ class Parts:
         """What to train on and what to score while choosing settings. None if the log is too small to spare any."""
         if self.valid is not None:
             return self.history, self.valid
-        logger.info("Carving validation cascades from the training part, which counts as the whole log here:")
+        logger.info("Splitting the training part again; the cascades that this holds out serve for validation.")
         try:
             train, _, valid = split_cascades(self.train, self._way, CARVED_SHARE, seed=self._seed)
         except InputError:
