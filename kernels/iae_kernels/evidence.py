@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iae_kernels.arrays import Floats, Ints, Longs
+from iae_kernels.arrays import Doubles, Floats, Ints, Longs
 from iae_kernels.jit import inline, kernel
 
 # Columns of a user's traits. Those before PLACE are rates; the rest are used as they are.
-POPULARITY, LATELY, JUST_LATELY, IN_SMALL, AS_SOURCE, PLACE, ERA, DEBUT = range(8)
-TRAITS = 8
+POPULARITY, LATELY, JUST_LATELY, IN_SMALL, AS_SOURCE, STILL_ACTIVE, PLACE, ERA, DEBUT, DEPTH, DELAY, TRAITS = range(12)
 
 
 class Evidence(NamedTuple):
@@ -27,6 +26,7 @@ class Evidence(NamedTuple):
     slot_offsets: Longs  # per user
     slot_user: Ints
     slot_values: Floats  # see iae_kernels.silent
+    log_size_sums: Doubles  # running, over cascades
     usual_log_size: float
 
 
@@ -44,24 +44,39 @@ def count_below(rising: Ints, start: int, stop: int, value: int) -> int:
     return start
 
 
+class Timing(NamedTuple):
+    time: Doubles  # per event, none of them unknown
+    clock: Ints
+    per_unit: float  # how many short waits make one unit of time
+
+
+@inline
+def _rough_log2(value: float) -> np.float32:
+    return np.float32(np.float32(value).view(np.int32) - (127 << 23)) * np.float32(2.0**-23)
+
+
 @kernel
-def sum_traits(offsets: Longs, user: Ints, position: Ints, clock: Ints, traits: Floats) -> None:
-    """Add up each user's events. DEBUT starts at 1; PLACE and ERA are left as sums around their middles."""
+def sum_traits(offsets: Longs, user: Ints, position: Ints, timing: Timing, traits: Floats) -> None:
+    """Add up each user's events. DEBUT starts at 1; PLACE and ERA are summed around their middles."""
     cascades = len(offsets) - 1
     tick = np.float32(1 / len(user))
+    last_start = timing.clock[offsets[cascades - 1]]
     for cascade in range(cascades):
         start, stop = offsets[cascade], offsets[cascade + 1]
         age = 1 - (cascade + 1) / cascades
         lately, just_lately = np.float32(np.exp(-5 * age)), np.float32(np.exp(-25 * age))
         share = np.float32(1 / max(stop - start - 1, 1))
         traits[user[start], AS_SOURCE] += 1
-        for event in range(start, stop):
-            row = traits[np.uint32(user[event])]
+        for event in range(np.uint64(start), np.uint64(stop)):
+            row, era = traits[np.uint32(user[event])], np.float32(timing.clock[event]) * tick
             row[POPULARITY] += 1
             row[LATELY] += lately
             row[JUST_LATELY] += just_lately
-            row[ERA] += np.float32(clock[event]) * tick - np.float32(0.5)
-            row[DEBUT] = min(row[DEBUT], np.float32(clock[event]) * tick)
-            if event > start:
+            row[STILL_ACTIVE] += timing.clock[event] >= last_start
+            row[ERA] += era - np.float32(0.5)
+            row[DEBUT] = min(row[DEBUT], era)
+            if position[event] > 0:
                 row[IN_SMALL] += share
                 row[PLACE] += (np.float32(position[event]) - np.float32(0.5)) * share - np.float32(0.5)
+                row[DEPTH] += _rough_log2(position[event])
+                row[DELAY] += _rough_log2(1 + abs(timing.time[event] - timing.time[start]) * timing.per_unit)

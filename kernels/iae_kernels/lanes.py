@@ -84,6 +84,12 @@ def total(builder: Any, value: Any) -> Any:
     return builder.call(reduce, [ir.FloatType()(-0.0), value], fastmath=("reassoc",))
 
 
+@_operation(_lanes, _lanes)
+def root(builder: Any, value: Any) -> Any:
+    kind = ir.FunctionType(_FLOATS, [_FLOATS])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{WIDTH}f32"), [value])
+
+
 @_operation(_lanes, _lanes, _lanes)
 def larger(builder: Any, first: Any, second: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", first, second), first, second)

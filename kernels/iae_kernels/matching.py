@@ -19,9 +19,16 @@ AFTER_SOURCE, BEFORE_SOURCE, AFTER_LAST, BEFORE_LAST, AFTER_SECOND_LAST, AFTER_T
 )
 WAYS = 24
 
+# Nearness to any given user in a past cascade: each passes a trace on to those after or before it, which fades.
+# The last trace never fades and is the cascade's own: how much it looks like the audience found so far.
+AFTER_ANY, SOON_AFTER_ANY, AFTER_LATEST, SOON_AFTER_LATEST, BEFORE_ANY, SOON_BEFORE_ANY, BEFORE_LATEST, KINDRED = range(
+    8
+)
+KIN, KIN_POSTINGS = 24, 48
+
 GIVEN_LIMIT = 32  # the source and the latest adopters; earlier ones are only kept out of the ranking
 SOURCE_POSTINGS, LATEST_POSTINGS, OTHER_POSTINGS = 1024, 384, 96
-MATCH_LIMIT = SOURCE_POSTINGS + 2 * LATEST_POSTINGS + GIVEN_LIMIT * OTHER_POSTINGS
+MATCH_LIMIT = SOURCE_POSTINGS + 2 * LATEST_POSTINGS + GIVEN_LIMIT * OTHER_POSTINGS + KIN * KIN_POSTINGS
 
 
 class Given(NamedTuple):
@@ -42,6 +49,8 @@ class Matches(NamedTuple):
     weights: Floats  # WAYS each
     anchors: Floats  # for the last WIDTH ways, a place in the cascade
     overlap: Floats
+    kinship: Floats
+    traces: Floats  # per given user, what it passes on; then, in a last row, the sum of them all
     totals: Floats  # per way
 
 
@@ -50,35 +59,77 @@ def _anchor(matches: Matches, match: int, way: int, place: int, weight: float) -
     matches.weights[match, way], matches.anchors[match, way - AFTER_SOURCE] = weight, place
 
 
+@inline
+def _find_or_add(matches: Matches, cascade: int, found: int) -> tuple[int, int]:
+    """The cascade's match, and the new number of matches."""
+    if matches.match_of[cascade] < 0:
+        matches.match_of[cascade], matches.cascade[found] = found, cascade
+        matches.overlap[found], matches.kinship[found] = 0, 0
+        for lane in range(0, WAYS, WIDTH):
+            store(matches.weights, found * WAYS + lane, splat(0))
+        store(matches.anchors, found * WIDTH, splat(0))
+        found += 1
+    return int(matches.match_of[cascade]), found
+
+
+@inline
+def _nearest_postings(evidence: Evidence, user: int, clock: int, limit: int) -> tuple[int, int, int]:
+    """At most `limit` of a user's postings, mostly from before the clock: their start, the present, and their stop."""
+    first, last = evidence.posting_offsets[user], evidence.posting_offsets[user + 1]
+    present = count_below(evidence.posting, first, last, np.int64(clock))
+    low = max(first, min(present - limit * 3 // 4, last - limit))
+    return low, present, min(last, low + limit)
+
+
+@inline
+def given_event(given: Given, query: int, number: int) -> int:
+    """The event of the query's source, for number 0, or of one of its latest adopters."""
+    start, stop = given.start[query], given.stop[query]
+    return int(start if number == 0 else max(start, stop - GIVEN_LIMIT) + number)
+
+
+@helper
+def match_kin(evidence: Evidence, kin: Ints, weights: Floats, now: int, matches: Matches, found: int) -> int:
+    """Add the cascades that hold the query's likeliest users but none of its given ones: evidence at two hops."""
+    direct = found
+    for number in range(len(kin)):
+        low, _, high = _nearest_postings(evidence, kin[number], now, KIN_POSTINGS)
+        for at in range(low, high):
+            match, found = _find_or_add(matches, evidence.cascade_of[evidence.event_at[evidence.posting[at]]], found)
+            matches.overlap[match] += weights[number]
+    for match in range(direct, found):
+        size = evidence.offsets[matches.cascade[match] + 1] - evidence.offsets[matches.cascade[match]]
+        matches.kinship[match] = matches.overlap[match] ** 2 / size
+    return found
+
+
 @helper
 def match_cascades(evidence: Evidence, given: Given, query: int, matches: Matches) -> int:
     """Returns how many were found. Of a busy user's cascades, only those nearest in time are looked at."""
     start, stop = given.start[query], given.stop[query]
     considered = min(stop - start, GIVEN_LIMIT)
     short, long = 8 + len(evidence.user) / 2000, 32 + len(evidence.user) / 30
-    found, importance_sum = 0, 1e-9
+    found, importance_sum = np.int64(0), 1e-9
+    store(matches.traces, GIVEN_LIMIT * WIDTH, splat(0.5))
     for number in range(considered):
-        event = start if number == 0 else stop - considered + number
+        event = given_event(given, query, number)
         user, back = given.user[event], stop - 1 - event
         if user < 0:
             continue
-        first, last = evidence.posting_offsets[user], evidence.posting_offsets[user + 1]
         limit = SOURCE_POSTINGS if number == 0 else LATEST_POSTINGS if back < 2 else OTHER_POSTINGS
-        present = count_below(evidence.posting, first, last, np.int64(given.clock[event]))
-        low = max(first, min(present - limit * 3 // 4, last - limit))
-        high = min(last, low + limit)
-        share, importance = 1 / (high - low + 1), 1 / np.log(last - first + 2)
+        low, present, high = _nearest_postings(evidence, user, given.clock[event], limit)
+        share = 1 / (high - low + 1)
+        importance = 1 / np.log(evidence.posting_offsets[user + 1] - evidence.posting_offsets[user] + 2)
         importance_sum += importance
+        for trace in range(WIDTH):
+            latest = trace in (AFTER_LATEST, SOON_AFTER_LATEST, BEFORE_LATEST)
+            matches.traces[number, trace] = share * (3 / (3 + back * back) if latest else 1)
+            matches.traces[GIVEN_LIMIT, trace] += matches.traces[number, trace] * (high - low)
         for at in range(low, high):
             past = evidence.event_at[evidence.posting[at]]
             cascade = evidence.cascade_of[past]
-            if matches.match_of[cascade] < 0:
-                matches.match_of[cascade], matches.cascade[found], matches.overlap[found] = found, cascade, 0
-                for lane in range(0, WAYS, WIDTH):
-                    store(matches.weights, found * WAYS + lane, splat(0))
-                store(matches.anchors, found * WIDTH, splat(0))
-                found += 1
-            match, place = np.int64(matches.match_of[cascade]), past - evidence.offsets[cascade]
+            match, found = _find_or_add(matches, cascade, found)
+            place = past - evidence.offsets[cascade]
             weights = matches.weights[match]
             # A cascade that the user joined only later counts plainly, but never as a recent one.
             age, earlier = given.clock[event] - evidence.posting[at], at < present
@@ -114,7 +165,6 @@ def _weigh_similarity(evidence: Evidence, matches: Matches, found: int, importan
         store(matches.totals, lane, splat(0))
     for match in range(found):
         cascade, weights = matches.cascade[match], matches.weights[match]
-        matches.match_of[cascade] = -1
         matches.overlap[match] /= importance_sum
         held = matches.overlap[match]
         place = int(matches.anchors[match, AFTER_FEW - AFTER_SOURCE])

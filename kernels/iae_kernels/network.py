@@ -5,26 +5,29 @@ from typing import NamedTuple
 import numpy as np
 
 from iae_kernels.arrays import Floats, Ints, Longs
-from iae_kernels.features import CONTEXT, ROW
+from iae_kernels.features import CONSTANT, CONTEXT, ROW
 from iae_kernels.jit import helper, inline, kernel
-from iae_kernels.lanes import WIDTH, Lanes, larger, load, splat, store, total, where_positive
+from iae_kernels.lanes import WIDTH, Lanes, larger, load, root, splat, store, total, where_positive
 
 HIDDEN = 4 * WIDTH
 # The weights are one matrix of HIDDEN columns: a row for each input, then one for each output.
 TO_SCORE, TO_LATENESS, WEIGHT_ROWS = range(ROW + CONTEXT, ROW + CONTEXT + 3)
+_BIAS = ROW + CONSTANT
 
 
 class Examples(NamedTuple):
-    """Query q owns rows `start[q]:stop[q]`."""
+    """Query q's inputs are `rows[block[q], :count[q]]`. The four arrays after them have a row for each query."""
 
-    start: Longs
-    stop: Longs
+    block: Longs
+    count: Longs
     context: Floats
     rows: Floats
-    base: Floats  # per row: added to its score
-    target: Floats  # per row: its share of the query's right answers, times the query's weight
-    lateness: Floats  # per row
+    base: Floats  # added to a score
+    target: Floats  # a share of the query's right answers, times the query's weight
+    lateness: Floats
     lateness_weight: Floats
+    mean: Floats  # per input
+    scale: Floats
 
 
 class Activations(NamedTuple):
@@ -96,22 +99,20 @@ def _add_gradient(weights: Floats, examples: Examples, queries: Ints, scratch: A
     """The loss of these queries: cross-entropy of the softmax, plus half the squared error in lateness."""
     loss = 0.0
     for query in queries:
-        start, stop = examples.start[query], examples.stop[query]
-        rows, context = examples.rows[start:stop], examples.context[query]
-        forward(weights, context, rows, examples.base[start:stop], scratch)
-        weight = np.float32(0)
-        for row in range(start, stop):
-            weight += examples.target[row]
-        for row in range(stop - start):
-            miss = scratch.lateness[row] - examples.lateness[start + row]
-            loss += 0.5 * examples.lateness_weight[start + row] * miss * miss
-            loss -= examples.target[start + row] * scratch.score[row]
-            scratch.score[row] = weight * np.exp(scratch.score[row]) - examples.target[start + row]
-            scratch.lateness[row] = examples.lateness_weight[start + row] * miss
+        rows, context = examples.rows[examples.block[query], : examples.count[query]], examples.context[query]
+        forward(weights, context, rows, examples.base[query], scratch)
+        target, weight = examples.target[query], np.float32(0)
+        for row in range(len(rows)):
+            weight += target[row]
+        for row in range(len(rows)):
+            miss = scratch.lateness[row] - examples.lateness[query, row]
+            loss += 0.5 * examples.lateness_weight[query, row] * miss * miss - target[row] * scratch.score[row]
+            scratch.score[row] = weight * np.exp(scratch.score[row]) - target[row]
+            scratch.lateness[row] = examples.lateness_weight[query, row] * miss
         for lane in range(0, HIDDEN, WIDTH):
             to_score, to_lateness = load(weights, TO_SCORE * HIDDEN + lane), load(weights, TO_LATENESS * HIDDEN + lane)
             for_score, for_lateness, for_bias = splat(0), splat(0), splat(0)
-            for row in range(stop - start):
+            for row in range(len(rows)):
                 active = larger(load(scratch.hidden, row * HIDDEN + lane), splat(0))
                 score_slope, lateness_slope = splat(scratch.score[row]), splat(scratch.lateness[row])
                 slope = where_positive(active, score_slope * to_score + lateness_slope * to_lateness, splat(0))
@@ -129,10 +130,25 @@ def _add_gradient(weights: Floats, examples: Examples, queries: Ints, scratch: A
 class Adam(NamedTuple):
     """Each array is shaped like the weights."""
 
+    scaled: Floats  # the weights that standardised inputs would have, which are the ones to optimise
     gradient: Floats
     momentum: Floats
     variance: Floats
     decay: float
+
+
+@helper
+def _unscale(scaled: Floats, examples: Examples, weights: Floats) -> None:
+    """Standardising the weights costs far less than standardising every example."""
+    for lane in range(0, HIDDEN, WIDTH):
+        shift = splat(0)
+        for row in range(WEIGHT_ROWS):
+            weight = load(scaled, row * HIDDEN + lane)
+            if row < TO_SCORE:
+                weight = weight * splat(examples.scale[row])
+                shift = shift - weight * splat(examples.mean[row])
+            store(weights, row * HIDDEN + lane, weight)
+        _accumulate(weights, _BIAS * HIDDEN + lane, shift)
 
 
 @kernel
@@ -140,25 +156,32 @@ def descend(
     weights: Floats, examples: Examples, batches: Ints, rates: Floats, adam: Adam, scratch: Activations
 ) -> float:
     """One step for each row of queries in `batches`. Returns the summed loss, and leaves the last gradient."""
-    flat, gradient = weights.reshape(-1), adam.gradient.reshape(-1)
-    momentum, variance = adam.momentum.reshape(-1), adam.variance.reshape(-1)
     loss = 0.0
+    _unscale(adam.scaled, examples, weights)
     for batch in range(len(batches)):
-        gradient[:] = 0
+        for at in range(0, WEIGHT_ROWS * HIDDEN, WIDTH):
+            store(adam.gradient, at, splat(0))
         loss += _add_gradient(weights, examples, batches[batch], scratch, adam.gradient)
-        keep = np.float32(1 - rates[batch] * adam.decay)
-        for at in range(len(flat)):
-            slope = gradient[at] + np.float32(1e-12)  # keeps an idle weight's averages out of slow subnormal range
-            momentum[at] += np.float32(0.1) * (slope - momentum[at])
-            variance[at] += np.float32(0.01) * (slope * slope - variance[at])
-            flat[at] = flat[at] * keep - rates[batch] * momentum[at] / (np.sqrt(variance[at]) + np.float32(1e-4))
+        rate, keep = splat(rates[batch]), splat(1 - rates[batch] * adam.decay)
+        for at in range(0, WEIGHT_ROWS * HIDDEN, WIDTH):
+            row, slope = at // HIDDEN, load(adam.gradient, at)
+            if row < TO_SCORE:
+                bias_slope = load(adam.gradient, _BIAS * HIDDEN + at % HIDDEN)
+                slope = (slope - splat(examples.mean[row]) * bias_slope) * splat(examples.scale[row])
+            slope = slope + splat(1e-12)  # keeps an idle weight's averages out of the slow subnormal range
+            momentum = load(adam.momentum, at) * splat(0.9) + slope * splat(0.1)
+            variance = load(adam.variance, at) * splat(0.99) + slope * slope * splat(0.01)
+            store(adam.momentum, at, momentum)
+            store(adam.variance, at, variance)
+            store(adam.scaled, at, load(adam.scaled, at) * keep - rate * momentum / (root(variance) + splat(1e-4)))
+        _unscale(adam.scaled, examples, weights)
     return loss
 
 
 @kernel
 def log_shares(weights: Floats, examples: Examples, queries: Ints, scratch: Activations, shares: Floats) -> None:
     for query in queries:
-        start, stop = examples.start[query], examples.stop[query]
-        forward(weights, examples.context[query], examples.rows[start:stop], examples.base[start:stop], scratch)
-        for row in range(start, stop):
-            shares[row] = scratch.score[row - start]
+        rows = examples.rows[examples.block[query], : examples.count[query]]
+        forward(weights, examples.context[query], rows, examples.base[query], scratch)
+        for row in range(len(rows)):
+            shares[query, row] = scratch.score[row]

@@ -28,35 +28,39 @@ class Drawn(NamedTuple):
     step: Ints  # how many adopters came between the query and this one, or -1 for a silent user
 
 
+class Drawing(NamedTuple):
+    end: Longs  # per query: where its cascade's events stop
+    work_limit: int
+    state: Words
+
+
 @kernel
 def draw_examples(
-    evidence: Evidence,
-    given: Given,
-    end: Longs,
-    tuning: Tuning,
-    desk: Desk,
-    contexts: Floats,
-    drawn: Drawn,
-    state: Words,
-) -> None:
-    """Query q's cascade goes on to event `end[q]`. Always draws the next adopter, and favours likely users."""
-    pool, step_of, room = desk.pool, desk.row_of, drawn.rows.shape[1]
-    for query in range(len(end)):
+    evidence: Evidence, given: Given, drawing: Drawing, tuning: Tuning, desk: Desk, contexts: Floats, drawn: Drawn
+) -> int:
+    """Always draws the next adopter, and favours likely users. Returns how many queries fitted the work limit."""
+    pool, step_of, room, work = desk.pool, desk.row_of, drawn.rows.shape[1], 0
+    for query in range(len(drawing.end)):
+        if work > drawing.work_limit:
+            return query
         findings = study(evidence, given, query, tuning, desk, contexts[query])
-        for event in range(given.stop[query], end[query]):
-            if given.user[event] >= 0:
-                step_of[given.user[event]] = event - given.stop[query]
-        adopters, silent_mass = 0, 1e-9
-        for at in range(findings.listed):
-            adopters += step_of[pool.user[at]] >= 0
-            silent_mass += np.sqrt(pool.cheap[at]) * (step_of[pool.user[at]] < 0)
+        future = given.user[given.stop[query] : drawing.end[query]]
+        work += findings.work + len(future)
+        for step in range(len(future)):
+            if future[step] >= 0:
+                step_of[future[step]] = step
+        adopters, silent_mass = 0, np.float32(1e-9)
+        for at in range(np.uint64(findings.listed)):
+            adopted = step_of[np.uint32(pool.user[at])] >= 0
+            adopters += adopted
+            silent_mass += np.float32(0) if adopted else np.sqrt(pool.cheap[at])
         adopter_room = min(adopters, room // 3)
+        adopter_chance, silent_scale = adopter_room / max(adopters, 1), (room - adopter_room - 2) / silent_mass
         # Systematic sampling: each user is drawn with exactly the stated chance, and the room is never exceeded.
-        count, filled = 0, below(state, _GRAIN) / _GRAIN
-        for at in range(findings.listed):
-            step = step_of[pool.user[at]]
-            silent_chance = (room - adopter_room - 2) * np.sqrt(pool.cheap[at]) / silent_mass
-            chance = min(1.0, 1.0 if step == 0 else adopter_room / adopters if step > 0 else silent_chance)
+        count, filled = 0, below(drawing.state, _GRAIN) / _GRAIN
+        for at in range(np.uint64(findings.listed)):
+            step = step_of[np.uint32(pool.user[at])]
+            chance = min(1.0, silent_scale * np.sqrt(pool.cheap[at])) if step < 0 else adopter_chance if step else 1.0
             filled += chance
             if filled >= 1:
                 filled -= 1
@@ -64,11 +68,12 @@ def draw_examples(
                 drawn.log_cheap[query, count] = np.log(pool.cheap[at])
                 drawn.chance[query, count], drawn.step[query, count] = chance, step
                 count += 1
-        for event in range(given.stop[query], end[query]):
-            if given.user[event] >= 0:
-                step_of[given.user[event]] = -1
+        for user in future:
+            if user >= 0:
+                step_of[user] = -1
         drawn.count[query] = count
-        fill_rows(evidence, given, query, desk, findings.read, count, drawn.rows[query])
+        fill_rows(evidence, given, query, desk, findings.read, drawn.rows[query, :count])
+    return len(drawing.end)
 
 
 class Scorer(NamedTuple):
@@ -106,8 +111,8 @@ def score_queries(
     pool, out = desk.pool, workings.activations
     for query in range(len(given.start)):
         context, first = contexts[query], heads.start[query]
-        read, listed, touched = study(evidence, given, query, tuning, desk, context)
-        fill_rows(evidence, given, query, desk, read, listed, workings.rows)
+        _, read, listed, touched, _ = study(evidence, given, query, tuning, desk, context)
+        fill_rows(evidence, given, query, desk, read, workings.rows[:listed])
         least = np.float32(1e30)
         for at in range(listed):
             workings.log_cheap[at] = np.log(pool.cheap[at])

@@ -8,11 +8,12 @@ from iae_kernels.arrays import Floats, Ints, Longs
 from iae_kernels.evidence import Evidence
 from iae_kernels.jit import helper, inline
 from iae_kernels.lanes import WIDTH, load, splat, store, total
-from iae_kernels.matching import AFTER_FEW, AFTER_SOURCE, WAYS, Given, Matches
+from iae_kernels.matching import AFTER_FEW, AFTER_SOURCE, KIN, WAYS, Given, Matches, match_cascades, match_kin
 from iae_kernels.silent import COUNT
 
 WINDOW = 2048  # the most events read of one past cascade
 RECENT_EVENTS = 256
+KIN_UP_TO = 4  # given users; with more, one hop finds enough
 _NEIGHBOURS = 4
 BUCKETS = 4096  # of a positive float's leading bits, each about 4% wide
 _TINY = np.float32(1e-12)
@@ -24,7 +25,16 @@ class Tuning(NamedTuple):
     blend: Floats  # per way: its weight in the cheap score
     caution: Floats  # per way: added to its total, so that thin evidence counts for less
     own_blend: float
+    kin_blend: float
     prior_blend: float
+
+
+class Findings(NamedTuple):
+    found: int  # past cascades that hold a given user
+    read: int  # past cascades that fit the budget, at one hop or two
+    listed: int  # users on the shortlist
+    touched: int  # users in the pool
+    work: int  # roughly, in events read
 
 
 class Pool(NamedTuple):
@@ -65,32 +75,26 @@ def window(evidence: Evidence, matches: Matches, match: int) -> tuple[int, int]:
 
 
 @helper
-def choose_matches(evidence: Evidence, matches: Matches, found: int, tuning: Tuning, pool: Pool) -> int:
-    """List in `pool.read` the weightiest matches that fit the budget. Returns how many."""
-    for lane in range(0, WAYS, WIDTH):
-        store(pool.scale, lane, splat(1) / (load(matches.totals, lane) + load(tuning.caution, lane)))
+def _afford(
+    evidence: Evidence, matches: Matches, span: tuple[int, int], pool: Pool, read: int, budget: int
+) -> tuple[int, int]:
+    """Append to `pool.read` the weightiest of a span of matches. Returns its new length and what is left to spend."""
     cost = 0
-    for match in range(found):
-        weight = splat(_TINY)
-        for lane in range(0, WAYS, WIDTH):
-            weight = weight + load(matches.weights, match * WAYS + lane) * load(pool.scale, lane) * load(
-                tuning.blend, lane
-            )
+    for match in range(*span):
         low, high = window(evidence, matches, match)
-        pool.priority[match], pool.cost[match], pool.read[match] = total(weight), high - low + 4, match
+        pool.cost[match] = high - low + 4
         cost += pool.cost[match]
-    if cost <= tuning.event_budget:
-        return found
-    for match in range(found):
-        pool.histogram[bucket(pool.priority[match])] += pool.cost[match]
-    edge, left = _cutoff(pool.histogram, tuning.event_budget)
-    chosen = 0
-    for match in range(found):
+    edge, left = -1, 0
+    if cost > budget:
+        for match in range(*span):
+            pool.histogram[bucket(pool.priority[match])] += pool.cost[match]
+        edge, left = _cutoff(pool.histogram, budget)
+    for match in range(*span):
         at_edge = bucket(pool.priority[match]) == edge and left > 0
         left -= at_edge * pool.cost[match]
-        pool.read[chosen] = match
-        chosen += at_edge or bucket(pool.priority[match]) > edge
-    return chosen
+        pool.read[read] = match
+        read += at_edge or bucket(pool.priority[match]) > edge
+    return read, budget - cost
 
 
 @inline
@@ -103,51 +107,92 @@ def _touch(pool: Pool, touched: int, user: int, weight: np.float32) -> int:
 
 
 @helper
-def fill_pool(
-    evidence: Evidence, given: Given, query: int, matches: Matches, chosen: int, tuning: Tuning, pool: Pool
-) -> tuple[int, int]:
-    """Returns the sizes of the shortlist and of the pool. Given users are in neither."""
-    start, stop, touched = given.start[query], given.stop[query], 0
-    for event in range(start, stop):
-        if given.user[event] >= 0:
-            pool.sums[given.user[event]] = 1
-    source, popular = given.user[start], 0
-    while touched < tuning.shortlist and popular < len(evidence.prior):
-        touched = _touch(pool, touched, popular, _TINY)
-        popular += 1
-    if source >= 0:
-        rate = np.float32(tuning.own_blend / (evidence.own_cascades[source] + 1))
-        for slot in range(np.uint64(evidence.slot_offsets[source]), np.uint64(evidence.slot_offsets[source + 1])):
-            touched = _touch(pool, touched, evidence.slot_user[slot], rate * evidence.slot_values[slot, COUNT])
-    for match in pool.read[:chosen]:
-        low, high = window(evidence, matches, np.int64(match))
+def _add_members(evidence: Evidence, matches: Matches, read: Ints, pool: Pool, touched: int) -> int:
+    for match in read:
+        low, high = window(evidence, matches, match)
         weight = pool.priority[match]
         for past in range(np.uint64(low), np.uint64(high)):
             touched = _touch(pool, touched, evidence.user[past], weight)
         anchor = evidence.offsets[matches.cascade[match]] + int(matches.anchors[match, AFTER_FEW - AFTER_SOURCE])
-        for near in range(anchor + 1, min(high, anchor + 1 + _NEIGHBOURS)):
+        for near in range(anchor + 1, min(high, anchor + 1 + _NEIGHBOURS) if matches.kinship[match] == 0 else 0):
             pool.sums[evidence.user[near]] += weight / (near - anchor)
-    now = given.now[query]
-    for clock in range(max(0, now - RECENT_EVENTS), now):
-        weight = np.float32(tuning.prior_blend * 0.5 / (RECENT_EVENTS // 4 + now - clock))
-        touched = _touch(pool, touched, evidence.user[evidence.event_at[clock]], weight)
-    for event in range(start, stop):
-        if given.user[event] >= 0:
-            pool.sums[given.user[event]] = 0
+    return touched
 
-    prior_blend = np.float32(tuning.prior_blend)
+
+@helper
+def _move_best_to_front(pool: Pool, touched: int, most: int) -> int:
     for at in range(np.uint64(touched)):
-        user = np.uint32(pool.user[at])
-        pool.cheap[at] = pool.sums[user] + prior_blend * evidence.prior[user]
-        pool.sums[user] = 0
         pool.histogram[np.uint64(bucket(pool.cheap[at]))] += 1
-    edge, left = _cutoff(pool.histogram, tuning.shortlist)
-    listed = 0
+    edge, left = _cutoff(pool.histogram, most)
+    moved = 0
     for at in range(np.uint64(touched)):
         level = bucket(pool.cheap[at])
         if level > edge or (level == edge and left > 0):
             left -= level == edge
-            pool.user[at], pool.user[listed] = pool.user[listed], pool.user[at]
-            pool.cheap[at], pool.cheap[listed] = pool.cheap[listed], pool.cheap[at]
-            listed += 1
-    return listed, touched
+            pool.user[at], pool.user[moved] = pool.user[moved], pool.user[at]
+            pool.cheap[at], pool.cheap[moved] = pool.cheap[moved], pool.cheap[at]
+            moved += 1
+    return moved
+
+
+@helper
+def fill_pool(evidence: Evidence, given: Given, query: int, tuning: Tuning, matches: Matches, pool: Pool) -> Findings:
+    """Given users stay out of the pool, because their sums start above zero."""
+    start, stop, now = given.start[query], given.stop[query], np.int64(given.now[query])
+    zero, source = np.int64(0), given.user[start]
+    direct = found = match_cascades(evidence, given, query, matches)
+    for lane in range(0, WAYS, WIDTH):
+        store(pool.scale, lane, splat(1) / (load(matches.totals, lane) + load(tuning.caution, lane)))
+    for match in range(found):
+        weight = splat(_TINY)
+        for lane in range(0, WAYS, WIDTH):
+            rate = load(matches.weights, match * WAYS + lane) * load(pool.scale, lane)
+            weight = weight + rate * load(tuning.blend, lane)
+        pool.priority[match] = total(weight)
+    read, budget = _afford(evidence, matches, (zero, found), pool, zero, tuning.event_budget)
+
+    for event in range(start, stop):
+        if given.user[event] >= 0:
+            pool.sums[given.user[event]] = 1
+    touched = _add_members(evidence, matches, pool.read[:read], pool, zero)
+    if source >= 0:
+        own_rate = np.float32(tuning.own_blend / (evidence.own_cascades[source] + 1))
+        for slot in range(np.uint64(evidence.slot_offsets[source]), np.uint64(evidence.slot_offsets[source + 1])):
+            touched = _touch(pool, touched, evidence.slot_user[slot], own_rate * evidence.slot_values[slot, COUNT])
+
+    if budget > 0 and stop - start <= KIN_UP_TO:
+        for at in range(np.uint64(touched)):
+            pool.cheap[at] = pool.sums[pool.user[at]] ** 2 / np.sqrt(evidence.prior[pool.user[at]])
+        kin = _move_best_to_front(pool, touched, np.int64(KIN))
+        found = match_kin(evidence, pool.user[:kin], pool.cheap, now, matches, found)
+        kinship = 1e-30
+        for match in range(direct, found):
+            kinship += matches.kinship[match]
+        for match in range(direct, found):
+            matches.kinship[match] = matches.kinship[match] / kinship + _TINY
+            pool.priority[match] = tuning.kin_blend * matches.kinship[match]
+        first = read
+        read, _ = _afford(evidence, matches, (direct, found), pool, read, min(budget, tuning.event_budget // 3))
+        touched = _add_members(evidence, matches, pool.read[first:read], pool, touched)
+    for match in range(found):
+        matches.match_of[matches.cascade[match]] = -1
+
+    prior_blend = np.float32(tuning.prior_blend)
+    for clock in range(max(0, now - RECENT_EVENTS), now):
+        recency = prior_blend / np.float32(RECENT_EVENTS // 2 + 2 * (now - clock))
+        touched = _touch(pool, touched, evidence.user[evidence.event_at[clock]], recency)
+    popular = 0
+    while popular < len(evidence.prior) and (popular < tuning.shortlist or touched < tuning.shortlist):
+        touched = _touch(pool, touched, popular, _TINY)
+        popular += 1
+    for event in range(start, stop):
+        if given.user[event] >= 0:
+            pool.sums[given.user[event]] = 0
+    for at in range(np.uint64(touched)):
+        user = np.uint32(pool.user[at])
+        pool.cheap[at] = pool.sums[user] + prior_blend * evidence.prior[user]
+        pool.sums[user] = 0
+    work = touched + 8 * found
+    for match in pool.read[:read]:
+        work += pool.cost[match]
+    return Findings(direct, read, _move_best_to_front(pool, touched, tuning.shortlist), touched, work)

@@ -6,65 +6,31 @@ import numpy as np
 
 from iae_fast.history import History, groups
 from iae_fast.methods.base import Arrays
-from iae_kernels import evidence, matching
+from iae_kernels import evidence
 from iae_kernels.arrays import Doubles, Floats, Ints, Longs
-from iae_kernels.evidence import Evidence, sum_traits
-from iae_kernels.features import CONTEXT, ELAPSED, LAST_GAP, TIMELESS, Desk
+from iae_kernels.evidence import Evidence, Timing, sum_traits
+from iae_kernels.features import CONTEXT, ELAPSED, LAST_GAP, STALENESS, TIMELESS, Desk
 from iae_kernels.lanes import WIDTH
-from iae_kernels.matching import MATCH_LIMIT, WAYS, Given, Matches
+from iae_kernels.matching import GIVEN_LIMIT, MATCH_LIMIT, WAYS, Given, Matches
 from iae_kernels.ranking import Queries
-from iae_kernels.shortlist import BUCKETS, Pool, Tuning
+from iae_kernels.shortlist import BUCKETS, WINDOW, Pool
 
 _TICKS = 2**32
 
 
-def _per_way(default: float, values: dict[int, float]) -> Floats:
-    return np.array([values.get(way, default) for way in range(WAYS)], np.float32)
-
-
-TUNING = Tuning(
-    shortlist=512,
-    event_budget=12_000,
-    blend=_per_way(
-        0,
-        {
-            matching.SOURCE: 0.4,
-            matching.SOURCE_RECENT: 0.2,
-            matching.SOURCE_JUST_NOW: 0.2,
-            matching.LATEST_FEW: 0.5,
-            matching.SIMILAR: 0.5,
-            matching.TWIN: 0.5,
-            matching.ANY_JUST_NOW: 0.3,
-        },
-    ),
-    caution=_per_way(
-        0.5,
-        {
-            matching.SOURCE: 1,
-            matching.LAST: 1,
-            matching.SOURCE_SMALL: 0.1,
-            matching.SIMILAR: 0.1,
-            matching.TWIN: 0.05,
-            matching.AFTER_TWIN: 0.05,
-            matching.BELOW_TWIN: 0.1,
-            matching.SIMILAR_LATELY: 0.1,
-        },
-    ),
-    own_blend=1.0,
-    prior_blend=1.0,
-)
-
-
 class Index:
-    def __init__(self, history: History, spaces: Arrays) -> None:
+    def __init__(self, history: History, spaces: Arrays, time_unit: float) -> None:
         log, events = history.log, len(history.log.user)
-        self.timed = log.timed
+        self.timed, self._time_unit = log.timed, time_unit
+        time = np.zeros(events)
         event_at = np.arange(events, dtype=np.int32)
         if self.timed:
             self._first, last = np.nanmin(log.time), np.nanmax(log.time)
             self._span = float(last - self._first) or 1.0
-            time = log.time.copy()
-            time[log.offsets[:-1]] = log.starts
+            self._last_start = np.nanmax(log.starts)
+            self._start_span = float(self._last_start - np.nanmin(log.starts)) or self._span
+            time = np.nan_to_num(log.time)
+            time[log.offsets[:-1]] = np.nan_to_num(log.starts, nan=self._first)
             # Sorting packed integers is several times quicker than an argsort.
             packed = self._ticks(time).astype(np.uint64) << np.uint64(32) | event_at.view(np.uint32)
             packed.sort()
@@ -81,13 +47,14 @@ class Index:
             start_clock=np.sort(clock[log.offsets[:-1]]),
             posting_offsets=postings.offsets,
             posting=postings.members,
-            traits=_traits(history, clock),
+            traits=_traits(history, Timing(time, clock, 1 / time_unit)),
             prior=(np.diff(postings.offsets) / len(log)).astype(np.float32),
             own_log_size=np.bincount(log.sources, log_sizes, history.users).astype(np.float32),
             own_cascades=np.bincount(log.sources, minlength=history.users).astype(np.int32),
             slot_offsets=spaces["slot_offsets"],
             slot_user=spaces["slot_user"],
             slot_values=spaces["slot_values"],
+            log_size_sums=np.append(0, np.cumsum(log_sizes)),
             usual_log_size=float(log_sizes.mean()),
         )
         self._local = threading.local()
@@ -97,7 +64,7 @@ class Index:
         ticks = (time - self._first) * ((_TICKS - 4) / self._span) + 1
         return np.maximum(np.fmin(ticks, _TICKS - 1, out=ticks), 0, out=ticks).astype(np.uint32)
 
-    def read(self, queries: Queries, time_unit: float) -> tuple[Given, Floats]:
+    def read(self, queries: Queries) -> tuple[Given, Floats]:
         """The queries on this log's clock, and their contexts with the columns about time filled in.
 
         A query's time is that of its last given event. Without one it is asked at the end of the log.
@@ -116,7 +83,8 @@ class Index:
                 (LAST_GAP, queries.time[np.maximum(queries.stop - 2, queries.start)]),
                 (ELAPSED, began),
             ):
-                contexts[:, column] = np.where(last > since, np.log1p(np.abs(last - since) / time_unit), 0)
+                contexts[:, column] = np.where(last > since, np.log1p(np.abs(last - since) / self._time_unit), 0)
+            contexts[:, STALENESS] = np.sqrt(np.fmin(np.fmax((began - self._last_start) / self._start_span, 0), 0.25))
         return Given(queries.start, queries.stop, queries.user, clock, now), contexts
 
     def desk(self) -> Desk:
@@ -127,16 +95,20 @@ class Index:
         return desk
 
 
-def _traits(history: History, clock: Ints) -> Floats:
+def _traits(history: History, timing: Timing) -> Floats:
     log = history.log
     traits = np.zeros((history.users, evidence.TRAITS), np.float32)
     traits[:, evidence.DEBUT] = 1
-    sum_traits(log.offsets, log.user, log.position, clock, traits)
+    sum_traits(log.offsets, log.user, log.position, timing, traits)
     count = traits[:, evidence.POPULARITY].copy()
-    traits[:, evidence.PLACE] /= count - traits[:, evidence.AS_SOURCE] + 3
+    adoptions = count - traits[:, evidence.AS_SOURCE]
+    traits[:, evidence.PLACE] /= adoptions + 3
+    for column in (evidence.DEPTH, evidence.DELAY):
+        usual = traits[:, column].sum(dtype=np.float64) / max(1, len(log.user) - len(log))
+        traits[:, column] = (traits[:, column] + 2 * usual) / (adoptions + 2)
     traits[:, evidence.ERA] /= count + 1
     rates = traits[:, : evidence.PLACE]
-    rates[:] = np.log2(rates + np.array([0, 0.1, 0.05, 0.02, 0.5], np.float32))
+    rates[:] = np.log2(rates + np.array([0, 0.1, 0.05, 0.02, 0.5, 0.5], np.float32))
     return traits
 
 
@@ -149,10 +121,17 @@ def _new_desk(cascades: int, users: int) -> Desk:
 
     most = MATCH_LIMIT + 1
     matches = Matches(
-        ints(cascades, -1), ints(most), floats(most, WAYS), floats(most, WIDTH), floats(most), floats(WAYS)
+        ints(cascades, -1),
+        ints(most),
+        floats(most, WAYS),
+        floats(most, WIDTH),
+        floats(most),
+        floats(most),
+        floats(GIVEN_LIMIT + 1, WIDTH),
+        floats(WAYS),
     )
     histogram: Longs = np.zeros(BUCKETS, np.int64)
     pool = Pool(
         ints(users + 1), floats(users), floats(users), floats(WAYS), ints(most), floats(most), ints(most), histogram
     )
-    return Desk(matches, pool, ints(users, -1))
+    return Desk(matches, pool, ints(users, -1), ints(WINDOW + 1))

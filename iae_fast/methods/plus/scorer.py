@@ -1,56 +1,137 @@
-"""Fitting the scorer's network to lessons."""
+"""Teaching a network to rank a shortlist, and turning its scores into probabilities."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from iae_fast.methods.plus.lessons import ROWS_PER_QUERY
-from iae_kernels.arrays import Doubles, Floats, Ints
-from iae_kernels.features import CONSTANT, ROW
-from iae_kernels.network import HIDDEN, TO_SCORE, WEIGHT_ROWS, Activations, Adam, Examples, descend
+from iae_fast.methods.plus.lessons import ROWS_PER_QUERY, Lessons
+from iae_fast.methods.plus.outlook import usual_lateness
+from iae_fast.methods.plus.regression import regress
+from iae_kernels.arrays import Bools, Doubles, Floats, Ints, Longs
+from iae_kernels.evidence import TRAITS
+from iae_kernels.features import ALONE, CONSTANT, CONTEXT, FIRST_TRAIT, OWN_SIZE, ROW
+from iae_kernels.network import HIDDEN, TO_SCORE, WEIGHT_ROWS, Activations, Adam, Examples, descend, log_shares
 
-BATCH = 8
-PASSES = 8
-MAX_STEPS = 6000
-RATE = 0.01
+Network = Literal["audience", "next"]
+
+BATCH, PASSES, MAX_STEPS = 8, 8, 8000
+RATES = {"audience": 0.003, "next": 0.008}
 DECAY = 0.05
+SOON, SOONP, RUNQ = 0.0, 1, 1000
 _STEPS_PER_CALL = 500
+_WARM_UP = 200
+_RUNNING_WEIGHT = 0.3
+_ORDER_WEIGHT = 4.0
+_CALIBRATION_QUERIES = 1000
 
 
-class Scaling(NamedTuple):
-    """Of a row's inputs followed by a context's."""
-
-    mean: Floats
+class Syllabus(NamedTuple):
+    lessons: Lessons
+    rows: Floats
+    lateness: Floats  # see outlook.usual_lateness
+    mean: Floats  # of a row's inputs followed by a context's
     spread: Floats
+    seed: int
+
+
+class Taught(NamedTuple):
+    weights: Floats
+    calibration: Floats
+    loss: Doubles
 
 
 def activations(rows: int) -> Activations:
     return Activations(np.empty((rows, HIDDEN), np.float32), *np.empty((2, rows), np.float32))
 
 
-def fit_network(examples: Examples, queries: Ints, random: np.random.Generator) -> tuple[Floats, Doubles]:
-    """Returns the weights and the loss as training went. Untrained, the network adds nothing to the cheap score."""
-    weights = np.zeros((WEIGHT_ROWS, HIDDEN), np.float32)
-    weights[:TO_SCORE] = random.normal(0, 0.5 / np.sqrt(TO_SCORE), (TO_SCORE, HIDDEN))
-    steps = min(PASSES * len(queries) // BATCH, MAX_STEPS)
-    if not steps:
-        return weights, np.zeros(0)
-    order = np.concatenate([random.permutation(queries) for _ in range(steps * BATCH // len(queries) + 1)])
-    batches = order[: steps * BATCH].reshape(steps, BATCH)
-    # Warming up stands in for Adam's bias correction, and keeps a log of few cascades near the cheap score.
-    rates = (RATE * np.minimum(1, np.arange(1, steps + 1) / 200) * np.linspace(1, 0, steps)).astype(np.float32)
-    adam = Adam(*np.zeros((3, *weights.shape), np.float32), DECAY)
-    scratch = activations(ROWS_PER_QUERY)
-    calls = [slice(start, start + _STEPS_PER_CALL) for start in range(0, steps, _STEPS_PER_CALL)]
-    loss = [
-        descend(weights, examples, batches[call], rates[call], adam, scratch) / batches[call].size for call in calls
+def input_scaling(lessons: Lessons, rows: Floats) -> tuple[Floats, Floats]:
+    """Each input's mean and spread. An input that never varied gets an infinite spread, and so no weight."""
+    query, row = _drawn(lessons, np.arange(0, len(lessons.count), 1 + len(lessons.count) // 1000))
+    samples = rows[lessons.block[query], row] if len(query) else np.zeros((1, ROW), np.float32), lessons.context
+    mean, spread = (np.concatenate([measure(sample, axis=0) for sample in samples]) for measure in (np.mean, np.std))
+    spread = np.where(spread < 1e-3, np.inf, np.maximum(spread, 0.05))
+    mean[ROW + CONSTANT], spread[ROW + CONSTANT] = 0, 1
+    return mean, spread
+
+
+def teach(syllabus: Syllabus, network: Network) -> Taught:
+    lessons, random = syllabus.lessons, np.random.default_rng([syllabus.seed, network == "next"])
+    right = lessons.step >= 0 if network == "audience" else lessons.step == 0
+    examples = _examples(syllabus, network, right)
+    useful, alone = examples.target.sum(axis=1) > 0.2 * (network == "next"), lessons.context[:, ALONE] == 1
+    if network == "audience":
+        useful &= alone | (random.random(len(alone)) < max(alone.sum(), RUNQ) / len(alone))
+    weights, loss = _fit(examples, np.flatnonzero(useful).astype(np.int32), RATES[network], random)
+    calibration = [
+        _calibrate(lessons, examples, weights, right, random.permutation(np.flatnonzero(chosen)), network)
+        for chosen in (~alone, alone)
     ]
+    return Taught(weights, np.array(calibration), loss)
+
+
+def _examples(syllabus: Syllabus, network: Network, right: Bools) -> Examples:
+    lessons = syllabus.lessons
+    remaining = np.maximum(lessons.remaining, 1)[:, None].astype(np.float32)
+    target = right / lessons.chance
+    lateness, lateness_weight = np.zeros((2, *target.shape), np.float32)
+    if network == "audience":
+        target *= np.where(lessons.context[:, [ALONE]] == 1, 1, _RUNNING_WEIGHT)
+        query, row = np.nonzero(right)
+        traits = syllabus.rows[lessons.block[query], row, FIRST_TRAIT : FIRST_TRAIT + TRAITS]
+        place = (lessons.step[query, row] + 0.5) / remaining[query, 0]
+        lateness[query, row] = place - usual_lateness(syllabus.lateness, traits)
+        lateness_weight = _ORDER_WEIGHT * target / remaining * (remaining > 1)
+        # Average precision counts each cascade once, yet rewards a right user more where there are many.
+        target /= remaining**0.6
+        target /= 3 * target.sum(axis=1).mean() + 1e-9
+    else:
+        target += SOON * (lessons.step > 0) / np.maximum(lessons.step, 1).astype(np.float32) ** SOONP / lessons.chance
+    return Examples(
+        block=lessons.block,
+        count=lessons.count,
+        context=lessons.context,
+        rows=syllabus.rows,
+        base=lessons.log_cheap - np.log(lessons.chance),
+        target=target,
+        lateness=lateness,
+        lateness_weight=lateness_weight,
+        mean=syllabus.mean,
+        scale=1 / syllabus.spread,
+    )
+
+
+def _fit(examples: Examples, queries: Ints, rate: float, random: np.random.Generator) -> tuple[Floats, Doubles]:
+    """Untrained, the network adds nothing to the cheap score, so a log of few cascades is ranked by counting."""
+    steps = min(PASSES * len(queries) // BATCH, MAX_STEPS)
+    adam = Adam(*np.zeros((4, WEIGHT_ROWS, HIDDEN), np.float32), DECAY)
+    adam.scaled[:TO_SCORE] = random.normal(0, 0.5 / np.sqrt(TO_SCORE), (TO_SCORE, HIDDEN))
+    order = np.concatenate([random.permutation(queries) for _ in range(PASSES)])
+    batches = order[: steps * BATCH].reshape(steps, BATCH)
+    # Warming up stands in for Adam's bias correction.
+    rates = (rate * np.minimum(1, np.arange(1, steps + 1) / _WARM_UP) * np.linspace(1, 0, steps)).astype(np.float32)
+    weights, scratch = np.zeros_like(adam.scaled), activations(ROWS_PER_QUERY)
+    calls = [slice(start, start + _STEPS_PER_CALL) for start in range(0, steps, _STEPS_PER_CALL)]
+    loss = [descend(weights, examples, batches[at], rates[at], adam, scratch) / batches[at].size for at in calls]
     return weights, np.array(loss)
 
 
-def for_raw_inputs(weights: Floats, scaling: Scaling) -> Floats:
-    """Fold the inputs' scaling into the weights, so that ranking need not repeat it."""
-    raw = weights.copy()
-    raw[:TO_SCORE] /= scaling.spread[:, None]
-    raw[ROW + CONSTANT] -= (raw[:TO_SCORE] * scaling.mean[:, None]).sum(axis=0)
-    return raw
+def _calibrate(
+    lessons: Lessons, examples: Examples, weights: Floats, right: Bools, queries: Longs, network: Network
+) -> Floats:
+    """Log odds from a context and a log share. The context only shifts a query, so the order of users stands."""
+    queries = queries[:_CALIBRATION_QUERIES]
+    shares = np.zeros(right.shape, np.float32)
+    log_shares(weights, examples, queries.astype(np.int32), activations(ROWS_PER_QUERY), shares)
+    query, row = _drawn(lessons, queries)
+    chance = lessons.chance[query, row]
+    inputs = np.column_stack([lessons.context[query], shares[query, row] + np.log(chance)])
+    prior, ridge = np.zeros(CONTEXT + 1), np.full(CONTEXT + 1, 30.0)
+    prior[OWN_SIZE], prior[-1], ridge[CONSTANT] = network == "audience", 1, 0.1
+    fitted = regress(inputs, right[query, row], lessons.finished[query] ** 2 / chance, "logit", prior, ridge)
+    fitted[-1] = max(fitted[-1], 0.1)
+    return fitted
+
+
+def _drawn(lessons: Lessons, queries: Longs) -> tuple[Longs, Longs]:
+    query, row = np.nonzero(np.arange(ROWS_PER_QUERY) < lessons.count[queries, None])
+    return queries[query], row
