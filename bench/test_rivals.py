@@ -7,6 +7,8 @@ import pytest
 import iae_fast
 from bench.peers import FACTORS, THREADS, fit_bpr, source_by_user
 from iae_fast.datasets import load_dataset
+from iae_fast.methods import find_method
+from iae_fast.settings import Settings
 
 
 @pytest.fixture
@@ -35,17 +37,18 @@ def test_shared_space_methods_take_twice_the_samples_a_second_of_bpr(benchmark, 
 
 def test_iae_plus_fits_100_times_faster_than_topo_lstm_and_scores_better(benchmark, record, twitter):
     pytest.importorskip("torch")
-    plus = benchmark.pedantic(iae_fast.fit, (twitter.train,), {"threads": THREADS}, rounds=3, warmup_rounds=1)
-    topo, topo_seconds = timed(lambda: iae_fast.fit(twitter.train, "topo-lstm", threads=THREADS))
-    scores = {}
-    for name, model in (("iae-plus", plus), ("topo-lstm", topo)):
-        audience, following = (
-            iae_fast.evaluate(model, twitter.test, task, baselines=False).summary() for task in ("audience", "next")
-        )
-        scores[name] = {"map": audience["map"], "map@10": following["map@10"], "hits@100": following["hits@100"]}
-    speed_up = topo_seconds / benchmark.stats["min"]
-    record("topo-lstm on twitter", fit_seconds=topo_seconds, **scores["topo-lstm"])
-    record("iae-plus against topo-lstm", fit_seconds=benchmark.stats["min"], speed_up=speed_up, **scores["iae-plus"])
-    assert scores["topo-lstm"]["hits@100"] >= 0.2
-    assert all(scores["iae-plus"][metric] > score for metric, score in scores["topo-lstm"].items())
+    parts, request = iae_fast.Parts(*twitter), {"seeds": 1, "threads": THREADS}
+    benchmark.pedantic(iae_fast.fit, (twitter.train,), {"threads": THREADS}, rounds=3, warmup_rounds=1)
+    (plus,) = iae_fast.compare(parts, ["iae-plus"], **request).results.to_pylist()
+    # One run at the default learning rate. It is timed up to the epoch that validation chooses, without the checks.
+    rate = Settings(learning_rate=find_method("topo-lstm").defaults["learning_rate"])
+    (topo,) = iae_fast.compare(parts, ["topo-lstm"], fixed=rate, **request).results.to_pylist()
+    metrics, seconds = ("map", "map@10", "hits@10", "hits@100"), benchmark.stats["min"]
+    speed_up = topo["fit_seconds"] / seconds
+    record("topo-lstm on twitter", **{name: topo[name] for name in ("fit_seconds", "epochs", *metrics)})
+    record(
+        "iae-plus against topo-lstm", fit_seconds=seconds, speed_up=speed_up, **{name: plus[name] for name in metrics}
+    )
+    assert topo["hits@100"] >= 0.2
+    assert all(plus[metric] > topo[metric] for metric in metrics)
     assert speed_up >= 100

@@ -32,6 +32,6 @@ TOPO_LSTM = Method(
 DCE = Method(
     InStages(partial(_stages, module="dce")),
     DceRanker,
-    {"dim": 64, "epochs": 60, "learning_rate": 0.01},
+    {"dim": 64, "epochs": 100, "learning_rate": 0.03},
     uses_graph=True,
 )
