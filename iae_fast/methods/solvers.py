@@ -13,7 +13,7 @@ from iae_kernels.epochs import Schedule, Scratch, Solver, Watch, train_spaces
 from iae_kernels.gathering import Gathered
 from iae_kernels.lanes import WIDTH, padded
 from iae_kernels.mining import Miner, Table
-from iae_kernels.radial import Radial
+from iae_kernels.radial import TINY, Radial
 from iae_kernels.spaces import Appearances, Spaces
 from iae_kernels.tiles import LEAF, OPENING, count_tiles
 from iae_kernels.vector import Vectors, measure_slots, scatter_slots
@@ -64,13 +64,15 @@ def check_finite(rate: float, *arrays: Floats | Doubles) -> None:
 
 
 def train(spaces: Spaces, recipe: Recipe, parts: int, stop: Bools, done: Doubles) -> Trained:
-    """Train on `parts` threads that share the spaces. Part p counts the triples that it has finished in `done[p]`."""
+    """Train on `parts` threads; several share a single space. Part p counts the triples that it has finished in `done[p]`."""
     slots = int(spaces.slot_offsets[-1])
     seen = find_appearances(spaces, recipe.merge)
     if recipe.dim is None:
         radial = new_radial(slots, recipe.start_distance, recipe.rate)
         totals = _run_parts(_Run(radial, spaces, seen, recipe, parts, stop, done))
         check_finite(recipe.rate, radial.distance, totals[0])
+        # Where threads raced, a distance and its logarithm may have lost different steps. Training saw the distance.
+        np.log(radial.distance, out=radial.log_distance, where=(radial.distance >= TINY) & (parts > 1))
         return Trained(radial.log_distance, *np.zeros((2, 0, 0), np.float32), *totals)
 
     step = np.float32(2 * recipe.rate)
@@ -98,32 +100,47 @@ class _Run(NamedTuple):
     done: Doubles
 
 
+class _Part(NamedTuple):
+    plan: Schedule
+    scratch: Scratch
+    watch: Watch
+
+
 def _run_parts(run: _Run) -> tuple[Doubles, Longs, Longs]:
+    triples = count_triples(run.spaces)
+    parts = [_new_part(run, number, triples) for number in range(run.parts)]
     if run.parts == 1:
-        return _run_part(run, 0)
-    results = Workers(run.parts, stop=run.stop).map(_run_part, run, range(run.parts))
-    loss, table_triples, tally = (np.sum(column, axis=0) for column in zip(*results, strict=True))
+        _run_part(run, parts[0])
+    else:
+        # Threads meet after each epoch. One that ran on alone would leave the space fitted to its share only.
+        assert len(triples) == 1
+        for epoch in range(run.recipe.epochs):
+            turn = (part._replace(plan=part.plan._replace(first_epoch=epoch, stop_epoch=epoch + 1)) for part in parts)
+            list(Workers(run.parts, stop=run.stop).map(_run_part, run, turn))
+    totals = [(part.watch.loss, part.watch.triples, part.scratch.miner.tally) for part in parts]
+    loss, table_triples, tally = (np.sum(column, axis=0) for column in zip(*totals, strict=True))
     return loss, table_triples, tally
 
 
-def _run_part(run: _Run, part: int) -> tuple[Doubles, Longs, Longs]:
-    spaces, recipe = run.spaces, run.recipe
-    slots, triples = int(spaces.slot_offsets[-1]), count_triples(spaces)
-    limit = recipe.table_limit // run.parts
-    plan = Schedule(part, run.parts, recipe.tile_side, np.zeros(len(spaces.event_offsets), np.int64), limit)
-    count_tiles(spaces.event_offsets, recipe.tile_side, plan.tile_offsets)
+def _run_part(run: _Run, part: _Part) -> None:
+    train_spaces(run.solver, run.spaces, run.seen, run.recipe.draws, *part)
 
+
+def _new_part(run: _Run, number: int, triples: Longs) -> _Part:
+    spaces, recipe, epochs = run.spaces, run.recipe, run.recipe.epochs
+    slots, limit = int(spaces.slot_offsets[-1]), recipe.table_limit // run.parts
+    tile_offsets = np.zeros(len(spaces.event_offsets), np.int64)
+    count_tiles(spaces.event_offsets, recipe.tile_side, tile_offsets)
     # The limit is checked between slots, so the table has room for one more. Untouched pages cost no memory.
     one_slot = slots + (recipe.draws or LEAF + OPENING) * int(np.diff(spaces.cascade_offsets).max())
     room = min(limit, max(int(triples.max()), (recipe.draws or 0) * len(spaces.slot))) + one_slot + 1
     tile = 2 * (padded(recipe.tile_side) + 2 * WIDTH)
     scratch = Scratch(
         Table(np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room, np.float32)),
-        Miner(*np.zeros((3, slots + 1), np.int32), np.zeros(slots), np.zeros(3, np.int64)),
-        Gathered(*np.zeros((2, tile), np.int32), *np.zeros((3, tile), np.float32)),
-        np.zeros(1, np.uint64),
+        Miner._make([*np.zeros((3, slots + 1), np.int32), np.zeros(slots), np.zeros(3, np.int64)]),
+        Gathered._make([*np.zeros((2, tile), np.int32), *np.zeros((3, tile), np.float32)]),
+        state=np.zeros(1, np.uint64),
+        kept=np.zeros(1, np.int64),
     )
-    epochs = recipe.epochs
-    watch = Watch(np.zeros(epochs), np.zeros(epochs, np.int64), run.done[part:], triples / run.parts, run.stop)
-    train_spaces(run.solver, spaces, run.seen, recipe.draws, plan, scratch, watch)
-    return watch.loss, watch.triples, scratch.miner.tally
+    watch = Watch(np.zeros(epochs), np.zeros(epochs, np.int64), run.done[number:], triples / run.parts, run.stop)
+    return _Part(Schedule(number, run.parts, 0, epochs, recipe.tile_side, tile_offsets, limit), scratch, watch)

@@ -17,6 +17,7 @@ from iae_kernels.tiles import find_tile
 Solver = radial.Radial | vector.Vectors
 
 _TRIPLES_BETWEEN_STOPS = 1 << 16
+_NOT_KEPT = -1
 
 
 class Schedule(NamedTuple):
@@ -24,6 +25,8 @@ class Schedule(NamedTuple):
 
     part: int
     parts: int
+    first_epoch: int
+    stop_epoch: int
     tile_side: int
     tile_offsets: Longs  # per cascade
     table_limit: int  # a table that grows past this is trained on and refilled, so it is mined in every epoch
@@ -34,6 +37,7 @@ class Scratch(NamedTuple):
     miner: Miner
     tile: Gathered
     state: Words
+    kept: Longs  # one number: the size of a table that holds the whole share, and so serves every epoch
 
 
 class Watch(NamedTuple):
@@ -66,21 +70,23 @@ begin_epoch, visit_table, visit_tile = map(_by_solver, ("begin_epoch", "visit_ta
 def train_spaces(
     solver: Solver, spaces: Spaces, seen: Appearances, draws: int | None, plan: Schedule, scratch: Scratch, watch: Watch
 ) -> None:
-    """Train for `len(watch.loss)` epochs. With `draws`, on a fresh sample each epoch in place of every triple."""
+    """With `draws`, train on a fresh sample each epoch in place of every triple.
+
+    A single space may be trained in several calls, each going on from the epoch where the last one stopped.
+    """
     for space in range(len(spaces.seed)):
-        scratch.state[0] = spaces.seed[space] + np.uint64(plan.part)
+        if plan.first_epoch == 0:
+            scratch.state[0], scratch.kept[0] = spaces.seed[space] + np.uint64(plan.part), _NOT_KEPT
         first_slot, stop_slot = spaces.slot_offsets[space], spaces.slot_offsets[space + 1]
-        size, table_is_whole = np.int64(0), False
-        for epoch in range(len(watch.loss)):
+        for epoch in range(plan.first_epoch, plan.stop_epoch):
             begin_epoch(solver, space, first_slot, stop_slot)
             if draws is None:
                 watch.loss[epoch] += _visit_tiles(solver, spaces, seen, space, plan, scratch, watch.stop)
-            slot = stop_slot if table_is_whole else first_slot + plan.part
-            if not table_is_whole:
-                table_is_whole = draws is None
-                size = np.int64(0)
-            while True:
-                if slot < stop_slot:
+            slot, fillings = first_slot + plan.part, 0
+            while slot < stop_slot and not watch.stop[0]:
+                size = scratch.kept[0]
+                if size == _NOT_KEPT:
+                    size, fillings = np.int64(0), fillings + 1
                     while slot < stop_slot and size < plan.table_limit and not watch.stop[0]:
                         if draws is None:
                             size = mine_slot(spaces, seen, slot, scratch.miner, scratch.table, size, epoch == 0)
@@ -88,15 +94,15 @@ def train_spaces(
                             size = sample_slot(spaces, seen, slot, draws, scratch.table, size, scratch.state)
                         slot += plan.parts
                     shuffle(scratch.table, size, scratch.state, watch.stop)
+                else:
+                    slot = stop_slot
                 for start in range(0, size, _TRIPLES_BETWEEN_STOPS):
-                    if watch.stop[0]:
-                        return
-                    stop = min(size, start + _TRIPLES_BETWEEN_STOPS)
-                    watch.loss[epoch] += visit_table(solver, space, scratch.table, start, stop)
+                    if not watch.stop[0]:
+                        stop = min(size, start + _TRIPLES_BETWEEN_STOPS)
+                        watch.loss[epoch] += visit_table(solver, space, scratch.table, start, stop)
                 watch.triples[epoch] += size
-                if slot >= stop_slot or watch.stop[0]:
-                    break
-                size, table_is_whole = np.int64(0), False
+                if draws is None and fillings == 1 and slot >= stop_slot:
+                    scratch.kept[0] = size
             watch.done[0] += watch.weight[space] / len(watch.loss)
             if watch.stop[0] or not np.isfinite(watch.loss[epoch]):
                 return

@@ -13,6 +13,7 @@ from iae_kernels.tiles import diagonal
 
 # Far below any margin, and above the range where float32 arithmetic turns slow.
 _NEAREST = np.float32(1e-30)
+TINY = 1e-6  # below this, only a distance's logarithm is trusted
 
 
 class Radial(NamedTuple):
@@ -44,7 +45,7 @@ def step(solver: Radial, early: int, late: int, margin: float) -> float:
 def begin_epoch(solver: Radial, space: int, first_slot: int, stop_slot: int) -> None:
     """A distance that rested on the floor has lost track of its logarithm."""
     for slot in range(first_slot, stop_slot):
-        if solver.distance[slot] < 1e-6:
+        if solver.distance[slot] < TINY:
             solver.distance[slot] = max(np.exp(solver.log_distance[slot]), _NEAREST)
 
 

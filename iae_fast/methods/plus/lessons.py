@@ -19,7 +19,7 @@ from iae_kernels.features import ROW
 from iae_kernels.ranking import Queries
 from iae_kernels.scoring import Drawing, Drawn, draw_examples
 
-ROWS_PER_QUERY = 32
+ROWS_PER_QUERY = 48
 _TIMELESS_SHARE = 0.2
 _ADOPTIONS_PER_FOLD = 10_000
 

@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 
 from iae_kernels.arrays import Doubles, Floats
+from iae_kernels.gram import gram
 
 Link = Literal["identity", "logit"]
 
@@ -14,6 +15,7 @@ def regress(
 ) -> Floats:
     """Coefficients by Newton's method. With little data they stay near `prior`."""
     columns = np.ascontiguousarray(inputs.T, np.float64)
+    weight = weight.astype(np.float64)
     penalty = np.broadcast_to(ridge, prior.shape)
 
     def objective(coefficients: Doubles) -> tuple[float, Doubles]:
@@ -25,9 +27,10 @@ def regress(
     value, linear = objective(coefficients)
     for _ in range(1 if link == "identity" else 20):
         mean = linear if link == "identity" else (1 + np.tanh(linear / 2)) / 2
-        scaled = columns * np.sqrt(weight if link == "identity" else weight * mean * (1 - mean))
+        curvature = np.diag(penalty)
+        gram(columns, weight if link == "identity" else weight * mean * (1 - mean), curvature)
         slope = np.einsum("ij,j->i", columns, weight * (mean - target)) + penalty * (coefficients - prior)
-        step = np.linalg.solve(scaled @ scaled.T + np.diag(penalty), slope)
+        step = np.linalg.solve(curvature, slope)
         while (trial := objective(coefficients - step))[0] > value and np.abs(step).max() > 1e-9:
             step /= 2
         coefficients, gain, (value, linear) = coefficients - step, value - trial[0], trial

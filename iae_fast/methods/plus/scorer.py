@@ -14,14 +14,14 @@ from iae_kernels.network import HIDDEN, TO_SCORE, WEIGHT_ROWS, Activations, Adam
 
 Network = Literal["audience", "next"]
 
-BATCH, PASSES, MAX_STEPS = 8, 8, 8000
-RATES = {"audience": 0.003, "next": 0.008}
-DECAY = 0.05
-SOON, SOONP, RUNQ = 0.0, 1, 1000
+_BATCH, _PASSES, _MAX_STEPS = 8, 12, 10_000
+_RATES = {"audience": 0.003, "next": 0.008}
+_DECAY = 1500  # divided by the number of queries: the less there is to learn from, the nearer to counting
 _STEPS_PER_CALL = 500
 _WARM_UP = 200
 _RUNNING_WEIGHT = 0.3
 _ORDER_WEIGHT = 4.0
+_SOON = np.array([0, 0.3, 0.11, 0.06, 0.04, 0.03, 0], np.float32)  # by step; a silent user's -1 finds the last
 _CALIBRATION_QUERIES = 1000
 
 
@@ -60,8 +60,8 @@ def teach(syllabus: Syllabus, network: Network) -> Taught:
     examples = _examples(syllabus, network, right)
     useful, alone = examples.target.sum(axis=1) > 0.2 * (network == "next"), lessons.context[:, ALONE] == 1
     if network == "audience":
-        useful &= alone | (random.random(len(alone)) < max(alone.sum(), RUNQ) / len(alone))
-    weights, loss = _fit(examples, np.flatnonzero(useful).astype(np.int32), RATES[network], random)
+        useful &= alone | (random.random(len(alone)) < alone.mean())
+    weights, loss = _fit(examples, np.flatnonzero(useful).astype(np.int32), _RATES[network], random)
     calibration = [
         _calibrate(lessons, examples, weights, right, random.permutation(np.flatnonzero(chosen)), network)
         for chosen in (~alone, alone)
@@ -85,7 +85,8 @@ def _examples(syllabus: Syllabus, network: Network, right: Bools) -> Examples:
         target /= remaining**0.6
         target /= 3 * target.sum(axis=1).mean() + 1e-9
     else:
-        target += SOON * (lessons.step > 0) / np.maximum(lessons.step, 1).astype(np.float32) ** SOONP / lessons.chance
+        # Users who came soon after were nearly right, and steady the learning on small logs.
+        target += _SOON[np.minimum(lessons.step, len(_SOON) - 1)] / lessons.chance
     return Examples(
         block=lessons.block,
         count=lessons.count,
@@ -102,11 +103,11 @@ def _examples(syllabus: Syllabus, network: Network, right: Bools) -> Examples:
 
 def _fit(examples: Examples, queries: Ints, rate: float, random: np.random.Generator) -> tuple[Floats, Doubles]:
     """Untrained, the network adds nothing to the cheap score, so a log of few cascades is ranked by counting."""
-    steps = min(PASSES * len(queries) // BATCH, MAX_STEPS)
-    adam = Adam(*np.zeros((4, WEIGHT_ROWS, HIDDEN), np.float32), DECAY)
+    steps = min(_PASSES * len(queries) // _BATCH, _MAX_STEPS)
+    adam = Adam(*np.zeros((4, WEIGHT_ROWS, HIDDEN), np.float32), _DECAY / (len(queries) + 300))
     adam.scaled[:TO_SCORE] = random.normal(0, 0.5 / np.sqrt(TO_SCORE), (TO_SCORE, HIDDEN))
-    order = np.concatenate([random.permutation(queries) for _ in range(PASSES)])
-    batches = order[: steps * BATCH].reshape(steps, BATCH)
+    order = np.concatenate([random.permutation(queries) for _ in range(_PASSES)])
+    batches = order[: steps * _BATCH].reshape(steps, _BATCH)
     # Warming up stands in for Adam's bias correction.
     rates = (rate * np.minimum(1, np.arange(1, steps + 1) / _WARM_UP) * np.linspace(1, 0, steps)).astype(np.float32)
     weights, scratch = np.zeros_like(adam.scaled), activations(ROWS_PER_QUERY)
