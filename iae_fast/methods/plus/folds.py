@@ -21,6 +21,8 @@ class Fold(NamedTuple):
     kind: Literal["cut", "later", "amid"]
     held: Longs
     seed: int
+    weight: float
+    """For the size of cascades, which drifts: the latest cascades say most about the next ones."""
 
 
 def plan_folds(log: Cascades, random: np.random.Generator) -> list[Fold]:
@@ -33,7 +35,10 @@ def plan_folds(log: Cascades, random: np.random.Generator) -> list[Fold]:
         later = np.arange(max(stop - width, 1), stop)
         amid = np.sort(shuffled[number :: round(1 / _AMID_SHARE)])
         seeds = random.integers(0, 2**63, 2).tolist()
-        folds += [Fold("later" if number % 2 else "cut", later, seeds[0]), Fold("amid", amid, seeds[1])]
+        folds += [
+            Fold("later" if number % 2 else "cut", later, seeds[0], 0.7**number),
+            Fold("amid", amid, seeds[1], 0.3),
+        ]
     return [fold for fold in folds if 0 < len(fold.held) < len(log)]
 
 

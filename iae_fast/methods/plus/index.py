@@ -9,7 +9,7 @@ from iae_fast.methods.base import Arrays
 from iae_kernels import evidence
 from iae_kernels.arrays import Doubles, Floats, Ints, Longs
 from iae_kernels.evidence import Evidence, Timing, sum_traits
-from iae_kernels.features import CONTEXT, ELAPSED, LAST_GAP, STALENESS, TIMELESS, Desk
+from iae_kernels.features import CONTEXT, ELAPSED, LAST_GAP, TIMELESS, Desk
 from iae_kernels.lanes import WIDTH
 from iae_kernels.matching import GIVEN_LIMIT, MATCH_LIMIT, WAYS, Given, Matches
 from iae_kernels.ranking import Queries
@@ -27,8 +27,6 @@ class Index:
         if self.timed:
             self._first, last = np.nanmin(log.time), np.nanmax(log.time)
             self._span = float(last - self._first) or 1.0
-            self._last_start = np.nanmax(log.starts)
-            self._start_span = float(self._last_start - np.nanmin(log.starts)) or self._span
             time = np.nan_to_num(log.time)
             time[log.offsets[:-1]] = np.nan_to_num(log.starts, nan=self._first)
             # Sorting packed integers is several times quicker than an argsort.
@@ -84,7 +82,6 @@ class Index:
                 (ELAPSED, began),
             ):
                 contexts[:, column] = np.where(last > since, np.log1p(np.abs(last - since) / self._time_unit), 0)
-            contexts[:, STALENESS] = np.sqrt(np.fmin(np.fmax((began - self._last_start) / self._start_span, 0), 0.25))
         return Given(queries.start, queries.stop, queries.user, clock, now), contexts
 
     def desk(self) -> Desk:

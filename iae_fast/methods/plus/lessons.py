@@ -37,7 +37,7 @@ class Lessons(NamedTuple):
     block: Longs
     context: Floats
     remaining: Longs  # adopters still to come
-    finished: Floats
+    trust: Floats  # in `remaining`, which is too low for a cascade that the log cut short
     count: Longs
     log_cheap: Floats
     chance: Floats
@@ -98,7 +98,7 @@ def _rehearse(course: Course, rehearsal: _Rehearsal) -> Lessons:
     )
     drawing = Drawing(whole.stop[copy], rehearsal.work_limit, random.integers(0, 2**63, 1, np.uint64))
     done = draw_examples(index.evidence, asked, drawing, course.effort.tuning, index.desk(), contexts, drawn)
-    per_query = (contexts, drawing.end - queries.stop, course.finished[cascade], drawn.count, *drawn[2:])
+    per_query = (contexts, drawing.end - queries.stop, fold.weight * course.finished[cascade], drawn.count, *drawn[2:])
 
     adopters = np.repeat(held.sizes - 1, held.sizes)
     events = np.flatnonzero((held.position > 0) & (adopters > 1))

@@ -17,7 +17,7 @@ def fit_outlook(lessons: Lessons) -> Arrays:
     prior[OWN_SIZE], ridge[CONSTANT] = 1, 0.1
     for alone in (0, 1):
         chosen = np.flatnonzero(lessons.context[:, ALONE] == alone)
-        context, remaining, weight = lessons.context[chosen], lessons.remaining[chosen], lessons.finished[chosen] ** 2
+        context, remaining, weight = lessons.context[chosen], lessons.remaining[chosen], lessons.trust[chosen]
         size[alone] = regress(context, np.log1p(remaining), weight, "identity", prior, ridge)
         end[alone] = regress(context, remaining == 0, weight, "logit", -prior, ridge)
     return {"size": size, "end": end}

@@ -128,7 +128,7 @@ def _calibrate(
     inputs = np.column_stack([lessons.context[query], shares[query, row] + np.log(chance)])
     prior, ridge = np.zeros(CONTEXT + 1), np.full(CONTEXT + 1, 30.0)
     prior[OWN_SIZE], prior[-1], ridge[CONSTANT] = network == "audience", 1, 0.1
-    fitted = regress(inputs, right[query, row], lessons.finished[query] ** 2 / chance, "logit", prior, ridge)
+    fitted = regress(inputs, right[query, row], lessons.trust[query] / chance, "logit", prior, ridge)
     fitted[-1] = max(fitted[-1], 0.1)
     return fitted
 
