@@ -1,6 +1,7 @@
 """The baselines are quick for what they are, and the default method beats the neural one in time and in accuracy."""
 
 import time
+from importlib.util import find_spec
 
 import pytest
 
@@ -35,8 +36,9 @@ def test_shared_space_methods_take_twice_the_samples_a_second_of_bpr(benchmark, 
     assert ours >= 2 * theirs
 
 
+# Not importorskip: PyTorch must load as it does in a fit, or a busy machine would inflate its time.
+@pytest.mark.skipif(not find_spec("torch"), reason="needs PyTorch")
 def test_iae_plus_fits_100_times_faster_than_topo_lstm_and_scores_better(benchmark, record, twitter):
-    pytest.importorskip("torch")
     parts, request = iae_fast.Parts(*twitter), {"seeds": 1, "threads": THREADS}
     benchmark.pedantic(iae_fast.fit, (twitter.train,), {"threads": THREADS}, rounds=3, warmup_rounds=1)
     (plus,) = iae_fast.compare(parts, ["iae-plus"], **request).results.to_pylist()

@@ -1,5 +1,6 @@
 """The paper's two neural baselines. Training needs PyTorch; the models are plain arrays, and rank without it."""
 
+import os
 from collections.abc import Iterator
 from functools import partial
 from importlib import import_module
@@ -13,6 +14,8 @@ from iae_fast.methods.stepwise import InStages
 
 def _stages(job: Job, module: str) -> Iterator[Learned]:
     check_size(job)
+    # Read when PyTorch loads. Threads that spin while they wait make a fit ten times slower on a busy machine.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     try:
         import_module("torch")
     except ImportError as error:
