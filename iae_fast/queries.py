@@ -11,7 +11,7 @@ from iae_fast.history import History
 from iae_fast.methods.base import Goal, Ranker, Scored
 from iae_fast.workers import Workers, batches
 from iae_kernels.arrays import Bools, Floats, Ints, Longs
-from iae_kernels.ranking import IN_TAIL, Places, Queries, Tallies, place_users
+from iae_kernels.ranking import BLOCK, IN_TAIL, PROBES, Places, Queries, Tallies, place_users
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -83,7 +83,10 @@ def place(ranker: Ranker, queries: Queries, goal: Goal, offsets: Longs, user: In
     """Where `user[offsets[q]:offsets[q + 1]]` stand in the full ranking of query q."""
     scored, sizes = ranker.score(queries, goal, ranker.history.users), np.diff(offsets)
     places = Places(offsets, user, np.zeros(len(user), np.int64), np.full(len(user), IN_TAIL, np.int32))
-    tallies = Tallies(*np.empty((2, sizes.max() + 1), np.int64))
+    keys, ahead = np.empty((2, sizes.max() + 1), np.int64)
+    tallies = Tallies(
+        keys, ahead, np.empty((2, PROBES), np.int64), np.empty(ranker.history.users // BLOCK + 2, np.int32)
+    )
     place_users(scored.heads, scored.heads.score.view(np.int32), queries, ranker.entry_of(), tallies, places)
     return describe(ranker, scored, np.repeat(np.arange(len(sizes)), sizes), user, places.entry, places.rank)
 

@@ -35,7 +35,7 @@ class _MemberCounter(Ranker):
         listed = self._list_cascades()
         events = np.diff(offsets_of(self.history.log.sizes[listed.members])[listed.offsets])
         # The extra zero is what an unknown source, numbered -1, finds.
-        return listed, np.append(np.minimum(events, self.history.users), 0)
+        return listed, np.append(np.minimum(events, self.history.users) + 1, 0)
 
     def room(self, queries: Queries, depth: int) -> Longs:
         return self._lists[1][queries.user[queries.start]]

@@ -1,5 +1,7 @@
 """Counting who was in a chosen list of cascades."""
 
+import numpy as np
+
 from iae_kernels.arrays import Ints, Longs
 from iae_kernels.jit import kernel
 from iae_kernels.ranking import IN_TAIL, Heads
@@ -11,15 +13,16 @@ def count_members(
 ) -> None:
     """Score each user by how many of the cascades listed for the query's source hold them."""
     for query in range(len(sources)):
-        source, stop = sources[query], heads.start[query]
+        source, first, stop = sources[query], heads.start[query], heads.start[query]
         if source >= 0:
             for at in range(list_offsets[source], list_offsets[source + 1]):
-                for event in range(offsets[listed[at]], offsets[listed[at] + 1]):
-                    if entry_of[user[event]] == IN_TAIL:
-                        entry_of[user[event]] = stop
-                        heads.user[stop], heads.score[stop] = user[event], 0
-                        stop += 1
-                    heads.score[entry_of[user[event]]] += 1
+                for event in range(np.uint64(offsets[listed[at]]), np.uint64(offsets[listed[at] + 1])):
+                    # The scratch holds a count for now. Always writing the user spares a branch, and needs a spare entry.
+                    member = np.uint32(user[event])
+                    heads.user[np.uint64(stop)] = member
+                    stop += entry_of[member] == IN_TAIL
+                    entry_of[member] += 1
         heads.stop[query] = stop
-        for entry in range(heads.start[query], stop):
-            entry_of[heads.user[entry]] = IN_TAIL
+        for entry in range(np.uint64(first), np.uint64(stop)):
+            member = np.uint32(heads.user[entry])
+            heads.score[entry], entry_of[member] = entry_of[member] - IN_TAIL, IN_TAIL

@@ -27,7 +27,7 @@ OWN_SIZE, JOINED_SIZE, RECENT_SIZE, LATEST_SIZE, SIMILAR_REST, SIMILAR_ENDED, FI
 _TOTALS = (matching.SOURCE_JUST_NOW, matching.SOURCE_LATELY, matching.SIMILAR, matching.TWIN, matching.ANY_JUST_NOW)
 CONTEXT = FIRST_TOTAL + len(_TOTALS)
 
-_FLOOR = 2.0**-10  # under a rate, before its logarithm
+FLOOR = 2.0**-10  # under a rate, before its logarithm
 _DIRECTIONS = np.array([1, -1, 1, -1, 1, 1, 1, 1], np.float32)
 _SOFTENING = np.array([0, 0, 0, 0, 0, 0, 0, 8], np.float32)
 _FADED = (np.array([0.93, 0.55, 0.93, 0.55, 0.93, 0.55, 0.75, 1]) ** np.arange(100)[:, None] + 1e-9).astype(np.float32)
@@ -176,8 +176,8 @@ def fill_rows(evidence: Evidence, given: Given, query: int, desk: Desk, read: in
         rows[row, POOLED_PLACE] /= rows[row, HITS] + 1
         rows[row, HITS] += 0.5
         for lane in range(0, WAYS, WIDTH):
-            store(rows, at + lane, rough_log2(load(rows, at + lane) * load(pool.scale, lane) + splat(_FLOOR)))
-        store(rows, at + FIRST_TRACE, rough_log2(load(rows, at + FIRST_TRACE) * trace_scale + splat(_FLOOR / 2)))
-        store(rows, at + FIRST_COUNT, rough_log2(load(rows, at + FIRST_COUNT) + splat(_FLOOR)))
+            store(rows, at + lane, rough_log2(load(rows, at + lane) * load(pool.scale, lane) + splat(FLOOR)))
+        store(rows, at + FIRST_TRACE, rough_log2(load(rows, at + FIRST_TRACE) * trace_scale + splat(FLOOR / 2)))
+        store(rows, at + FIRST_COUNT, rough_log2(load(rows, at + FIRST_COUNT) + splat(FLOOR)))
         for lane in (0, TRAITS - WIDTH):
             store(rows, at + FIRST_TRAIT + lane, load(evidence.traits, user * TRAITS + lane))

@@ -8,6 +8,7 @@ from iae_kernels.arrays import Doubles, Floats, Ints, Longs
 from iae_kernels.jit import helper, inline, kernel
 
 IN_TAIL, GIVEN = -1, -2
+PROBES, BLOCK = 256, 64
 _LAST_USER = (1 << 31) - 1
 
 
@@ -76,8 +77,8 @@ def _sort_best(keys: Longs, size: int, best: int) -> None:
 
 @helper
 def _mark(heads: Heads, queries: Queries, query: int, entry_of: Ints, on: bool) -> None:
-    for entry in range(heads.start[query], heads.stop[query]):
-        entry_of[np.uint32(heads.user[np.uint64(entry)])] = entry if on else IN_TAIL
+    for entry in range(np.uint64(heads.start[query]), np.uint64(heads.stop[query])):
+        entry_of[np.uint32(heads.user[entry])] = np.int32(entry) if on else IN_TAIL
     for event in range(queries.start[query], queries.stop[query]):
         if queries.user[event] >= 0:
             entry_of[queries.user[event]] = GIVEN if on else IN_TAIL
@@ -122,60 +123,83 @@ class Places(NamedTuple):
 
 
 class Tallies(NamedTuple):
-    """Scratch, longer than the longest list of users to place."""
+    """Scratch for `place_users`."""
 
-    keys: Longs
-    ahead: Longs
+    keys: Longs  # one more than the longest list of users to place
+    ahead: Longs  # as many
+    probes: Longs  # 2 x PROBES
+    vacated: Ints  # two more than there are blocks of BLOCK users
+
+
+@helper
+def _count_keys_above(keys: Longs, size: int, probes: Longs, count: int) -> None:
+    """For each key in `probes[0]`, put in `probes[1]` how many of the falling `keys` are larger.
+
+    The binary searches advance together, so that none waits for its own last step.
+    """
+    wanted, found = probes[0], probes[1]
+    found[:count] = 0
+    while size > 0:
+        half = (size + 1) >> 1
+        for probe in range(np.uint64(count)):
+            found[probe] += half & -np.int64(keys[np.uint64(found[probe] + half - 1)] > wanted[probe])
+        size -= half
 
 
 @inline
-def _keys_above(keys: Longs, size: int, key: int) -> int:
-    """Binary search in falling keys, without branches."""
-    at = np.uint64(0)
-    left = np.uint64(size)
-    while left > 1:
-        half = left >> np.uint64(1)
-        at += half * np.uint64(keys[at + half - np.uint64(1)] > key)
-        left -= half
-    return int(np.int64(at) + (keys[at] > key))
+def _place_in_head(heads: Heads, bits: Ints, query: int, entry_of: Ints, tallies: Tallies, places: Places) -> int:
+    """Count who is ahead of each user, which costs far less than sorting the head. Returns how many it ranks."""
+    keys, ahead, probes, _ = tallies
+    size, scored = np.int64(0), 0
+    for at in range(places.offsets[query], places.offsets[query + 1]):
+        if places.user[at] >= 0 and entry_of[places.user[at]] >= 0:
+            places.entry[at] = entry_of[places.user[at]]
+            keys[size] = sort_key(bits[places.entry[at]], places.user[at])
+            size += 1
+    _sort_best(keys, size, size)
+    ahead[: size + 1] = 0
+    for start in range(heads.start[query], heads.stop[query], PROBES):
+        count = np.int64(0)
+        for entry in range(np.uint64(start), np.uint64(min(start + PROBES, heads.stop[query]))):
+            probes[0, np.uint64(count)] = sort_key(bits[entry], heads.user[entry])
+            count += entry_of[np.uint32(heads.user[entry])] != GIVEN
+        _count_keys_above(keys, size, probes, count)
+        for probe in range(np.uint64(count)):
+            ahead[np.uint64(probes[1, probe])] += 1
+        scored += count
+    for at in range(size):
+        ahead[at + 1] += ahead[at]
+    for at in range(places.offsets[query], places.offsets[query + 1]):
+        if places.entry[at] >= 0:
+            probes[0, 0] = sort_key(bits[places.entry[at]], places.user[at])
+            _count_keys_above(keys, size, probes, np.int64(1))
+            places.rank[at] = ahead[probes[1, 0]]
+    return scored
 
 
 @kernel
 def place_users(heads: Heads, bits: Ints, queries: Queries, entry_of: Ints, tallies: Tallies, places: Places) -> None:
-    """Count who is ahead of each user, which costs far less than sorting the head."""
-    keys, ahead = tallies
+    vacated = tallies.vacated
     for query in range(len(queries.start)):
         _mark(heads, queries, query, entry_of, np.bool_(True))
-        first, stop = places.offsets[query], places.offsets[query + 1]
-        for in_head in (True, False):
-            size = np.int64(0)
-            for at in range(first, stop):
-                user = places.user[at]
-                if user >= 0 and entry_of[user] != GIVEN and (entry_of[user] >= 0) == in_head:
-                    places.entry[at] = entry_of[user]
-                    keys[size] = sort_key(bits[entry_of[user]] if in_head else np.int32(0), user)
-                    size += 1
-            if size == 0:
+        scored, counted = _place_in_head(heads, bits, query, entry_of, tallies, places), False
+        for at in range(places.offsets[query], places.offsets[query + 1]):
+            user = places.user[at]
+            if user < 0 or entry_of[user] != IN_TAIL:
                 continue
-            _sort_best(keys, size, size)
-            ahead[: size + 1] = 0
-            # In the head, count the entries ahead. In the tail, count the numbers that head and given users vacate.
-            scored = 0
-            for at in range(np.uint64(heads.start[query]), np.uint64(heads.stop[query])):
-                if entry_of[np.uint32(heads.user[at])] != GIVEN:
-                    scored += 1
-                    key = sort_key(bits[at] if in_head else np.int32(0), heads.user[at])
-                    ahead[np.uint64(_keys_above(keys, size, key))] += 1
-            if not in_head:
+            if not counted:
+                # A user in the tail moves up by one for each lower number that is in the head or given.
+                counted, vacated[:] = True, 0
+                for entry in range(np.uint64(heads.start[query]), np.uint64(heads.stop[query])):
+                    vacated[np.uint32(heads.user[entry]) // BLOCK + 1] += (
+                        entry_of[np.uint32(heads.user[entry])] != GIVEN
+                    )
                 for event in range(queries.start[query], queries.stop[query]):
-                    if queries.user[event] >= 0:
-                        ahead[_keys_above(keys, size, sort_key(np.int32(0), queries.user[event]))] += 1
-            for at in range(size):
-                ahead[at + 1] += ahead[at]
-            for at in range(first, stop):
-                user = places.user[at]
-                if user >= 0 and entry_of[user] != GIVEN and (entry_of[user] >= 0) == in_head:
-                    key = sort_key(bits[entry_of[user]] if in_head else np.int32(0), user)
-                    counted = ahead[_keys_above(keys, size, key)]
-                    places.rank[at] = counted if in_head else scored + user - counted + 1
+                    vacated[queries.user[event] // BLOCK + 1] += queries.user[event] >= 0
+                for block in range(np.uint64(1), np.uint64(len(vacated))):
+                    vacated[block] += vacated[block - np.uint64(1)]
+            moved = vacated[user // BLOCK]
+            for lower in range(np.uint64(user - user % BLOCK), np.uint64(user)):
+                moved += entry_of[lower] != IN_TAIL
+            places.rank[at] = scored + user - moved + 1
         _mark(heads, queries, query, entry_of, np.bool_(False))

@@ -12,7 +12,7 @@ from iae_kernels.jit import inline, kernel
 from iae_kernels.matching import Given
 from iae_kernels.network import Activations, forward
 from iae_kernels.ranking import Heads
-from iae_kernels.shortlist import Tuning
+from iae_kernels.shortlist import PRIOR_BLEND, Tuning
 
 SURE_DEPTH = 128
 _GRAIN = 1 << 24
@@ -131,7 +131,7 @@ def score_queries(
         ceiling = _ceiling(out.score[:listed], np.float32(min(worth * least, 1)))
         # The most popular users are all in the pool, so no one in the tail has a higher prior than this.
         tail_prior = evidence.prior[min(tuning.shortlist, len(evidence.prior) - 1)]
-        tail_worth = min(worth * tuning.prior_blend, 0.99 * ceiling / tail_prior)
+        tail_worth = min(worth * tuning.blends[int(context[ALONE]), PRIOR_BLEND], 0.99 * ceiling / tail_prior)
         lowest = np.float32(1.001 * tail_worth * tail_prior)
         heads.slope[query] = tail_worth / len(evidence.start_clock)
         heads.stop[query] = min(first + touched, heads.stop[query])

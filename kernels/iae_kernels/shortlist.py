@@ -14,6 +14,7 @@ from iae_kernels.silent import COUNT
 WINDOW = 2048  # the most events read of one past cascade
 RECENT_EVENTS = 256
 KIN_UP_TO = 4  # given users; with more, one hop finds enough
+OWN_BLEND, KIN_BLEND, PRIOR_BLEND, BLEND = range(WAYS, WAYS + 4)
 _NEIGHBOURS = 4
 BUCKETS = 4096  # of a positive float's leading bits, each about 4% wide
 _TINY = np.float32(1e-12)
@@ -22,11 +23,8 @@ _TINY = np.float32(1e-12)
 class Tuning(NamedTuple):
     shortlist: int
     event_budget: int
-    blend: Floats  # per way: its weight in the cheap score
+    blends: Floats  # for running cascades, then lone sources: the cheap score's weight for each way, and three more
     caution: Floats  # per way: added to its total, so that thin evidence counts for less
-    own_blend: float
-    kin_blend: float
-    prior_blend: float
 
 
 class Findings(NamedTuple):
@@ -140,6 +138,7 @@ def fill_pool(evidence: Evidence, given: Given, query: int, tuning: Tuning, matc
     """Given users stay out of the pool, because their sums start above zero."""
     start, stop, now = given.start[query], given.stop[query], np.int64(given.now[query])
     zero, source = np.int64(0), given.user[start]
+    blend = tuning.blends[int(stop - start == 1)]
     direct = found = match_cascades(evidence, given, query, matches)
     for lane in range(0, WAYS, WIDTH):
         store(pool.scale, lane, splat(1) / (load(matches.totals, lane) + load(tuning.caution, lane)))
@@ -147,7 +146,7 @@ def fill_pool(evidence: Evidence, given: Given, query: int, tuning: Tuning, matc
         weight = splat(_TINY)
         for lane in range(0, WAYS, WIDTH):
             rate = load(matches.weights, match * WAYS + lane) * load(pool.scale, lane)
-            weight = weight + rate * load(tuning.blend, lane)
+            weight = weight + rate * load(blend, lane)
         pool.priority[match] = total(weight)
     read, budget = _afford(evidence, matches, (zero, found), pool, zero, tuning.event_budget)
 
@@ -156,7 +155,7 @@ def fill_pool(evidence: Evidence, given: Given, query: int, tuning: Tuning, matc
             pool.sums[given.user[event]] = 1
     touched = _add_members(evidence, matches, pool.read[:read], pool, zero)
     if source >= 0:
-        own_rate = np.float32(tuning.own_blend / (evidence.own_cascades[source] + 1))
+        own_rate = np.float32(blend[OWN_BLEND] / (evidence.own_cascades[source] + 1))
         for slot in range(np.uint64(evidence.slot_offsets[source]), np.uint64(evidence.slot_offsets[source + 1])):
             touched = _touch(pool, touched, evidence.slot_user[slot], own_rate * evidence.slot_values[slot, COUNT])
 
@@ -170,14 +169,14 @@ def fill_pool(evidence: Evidence, given: Given, query: int, tuning: Tuning, matc
             kinship += matches.kinship[match]
         for match in range(direct, found):
             matches.kinship[match] = matches.kinship[match] / kinship + _TINY
-            pool.priority[match] = tuning.kin_blend * matches.kinship[match]
+            pool.priority[match] = blend[KIN_BLEND] * matches.kinship[match]
         first = read
         read, _ = _afford(evidence, matches, (direct, found), pool, read, min(budget, tuning.event_budget // 3))
         touched = _add_members(evidence, matches, pool.read[first:read], pool, touched)
     for match in range(found):
         matches.match_of[matches.cascade[match]] = -1
 
-    prior_blend = np.float32(tuning.prior_blend)
+    prior_blend = blend[PRIOR_BLEND]
     for clock in range(max(0, now - RECENT_EVENTS), now):
         recency = prior_blend / np.float32(RECENT_EVENTS // 2 + 2 * (now - clock))
         touched = _touch(pool, touched, evidence.user[evidence.event_at[clock]], recency)

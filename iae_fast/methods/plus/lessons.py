@@ -6,6 +6,7 @@ import numpy as np
 
 from iae_fast.cascades import Cascades, offsets_of
 from iae_fast.history import History
+from iae_fast.methods.plus.blend import FIRST_BLENDS, blend_examples, fit_blend, tuning_for
 from iae_fast.methods.plus.effort import Effort
 from iae_fast.methods.plus.folds import Fold, chance_finished, evidence_for, plan_folds
 from iae_fast.methods.plus.index import Index
@@ -15,11 +16,11 @@ from iae_fast.queries import whole_cascades
 from iae_fast.settings import Settings
 from iae_fast.workers import Workers
 from iae_kernels.arrays import Bools, Floats, Ints, Longs
-from iae_kernels.features import ROW
-from iae_kernels.ranking import Queries
+from iae_kernels.features import ALONE, ROW
 from iae_kernels.scoring import Drawing, Drawn, draw_examples
 
 ROWS_PER_QUERY = 48
+_PILOT = 12  # one part in so many of the effort
 _TIMELESS_SHARE = 0.2
 _ADOPTIONS_PER_FOLD = 10_000
 
@@ -49,7 +50,7 @@ class Lessons(NamedTuple):
     lateness_weight: Floats
 
 
-class _Rehearsal(NamedTuple):
+class _Plan(NamedTuple):
     fold: Fold
     lone_queries: int
     first_block: int
@@ -57,72 +58,99 @@ class _Rehearsal(NamedTuple):
     work_limit: int
 
 
-def rehearse(course: Course, workers: Workers) -> tuple[Lessons, Floats]:
-    """Returns the lessons of every fold, and the rows that they point into."""
+class _Rehearsal:
+    """One fold's evidence and queries."""
+
+    def __init__(self, course: Course, plan: _Plan) -> None:
+        self.course, self.plan, self.random = course, plan, np.random.default_rng(plan.fold.seed)
+        history = History.of(evidence_for(course.log, plan.fold))
+        self.cascade, given = _choose_queries(course.log, plan, self.random)
+        # A query without times is asked at the end of the log, which rehearses nothing about the log's own period.
+        timeless = (self.random.random(len(given)) < _TIMELESS_SHARE) & (plan.fold.kind != "amid")
+        # A cascade that is asked about both with and without its times is laid out twice.
+        copies, copy = np.unique(2 * self.cascade + timeless, return_inverse=True)
+        self.held = course.log.take(copies // 2)
+        whole = whole_cascades(history, self.held)
+        whole.time[np.repeat(copies % 2 == 1, self.held.sizes)] = np.nan
+        self.end, sources = whole.stop[copy], np.unique(whole.user[whole.start])
+        spaces, _ = train_spaces(
+            history, chance_finished(history.log), course.settings, Workers(), sources[sources >= 0]
+        )
+        self.index = Index(history, spaces, course.time_unit)
+        self.given, self.contexts = self.index.read(
+            whole._replace(start=whole.start[copy], stop=whole.start[copy] + given)
+        )
+
+    def _draw(self, blends: Floats, queries: int, work_limit: int) -> Drawn:
+        shape = queries, ROWS_PER_QUERY
+        drawn = Drawn(
+            count=np.zeros(queries, np.int64),
+            rows=self.plan.rows,
+            log_cheap=np.zeros(shape, np.float32),
+            chance=np.ones(shape, np.float32),
+            step=np.full(shape, -1, np.int32),
+        )
+        drawing = Drawing(self.end[:queries], work_limit, self.random.integers(0, 2**63, 1, np.uint64))
+        tuning, desk = tuning_for(self.course.effort, blends), self.index.desk()
+        done = draw_examples(self.index.evidence, self.given, drawing, tuning, desk, self.contexts, drawn)
+        return Drawn._make(column[:done] for column in drawn)
+
+    def pilot(self) -> tuple[Floats, ...]:
+        """A few examples for fitting the cheap score, each marked as lone or running."""
+        drawn = self._draw(
+            FIRST_BLENDS, min(len(self.end), len(self.plan.rows) // _PILOT + 20), self.plan.work_limit // _PILOT
+        )
+        return self.contexts[: len(drawn.count), ALONE], *blend_examples(drawn, len(self.index.evidence.start_clock))
+
+    def lessons(self, blends: Floats) -> Lessons:
+        drawn, held = self._draw(blends, len(self.end), self.plan.work_limit), self.held
+        done = len(drawn.count)
+        adopters = np.repeat(held.sizes - 1, held.sizes)
+        events = np.flatnonzero((held.position > 0) & (adopters > 1))
+        events = self.random.choice(events, min(len(events), _ADOPTIONS_PER_FOLD), replace=False)
+        return Lessons(
+            block=self.plan.first_block + np.arange(done),
+            context=self.contexts[:done],
+            remaining=(self.end - self.given.stop)[:done],
+            trust=self.plan.fold.weight * self.course.finished[self.cascade[:done]],
+            count=drawn.count,
+            log_cheap=drawn.log_cheap,
+            chance=drawn.chance,
+            step=drawn.step,
+            traits=self.index.evidence.traits[self.given.user[events]],
+            known=self.given.user[events] >= 0,
+            lateness=((held.position[events] - 0.5) / adopters[events]).astype(np.float32),
+            lateness_weight=(1 / adopters[events]).astype(np.float32),
+        )
+
+
+def rehearse(course: Course, workers: Workers) -> tuple[Lessons, Floats, Floats]:
+    """Returns the lessons of every fold, the rows that they point into, and the cheap score's fitted blends."""
     effort, folds = course.effort, plan_folds(course.log, np.random.default_rng(course.settings.seed))
     lone_share = min(1, effort.lone_queries / sum(len(fold.held) for fold in folds))
     lone = [int(np.ceil(lone_share * len(fold.held))) for fold in folds]
     blocks = offsets_of(np.array(lone) + effort.running_queries // len(folds))
     rows = np.empty((blocks[-1], ROWS_PER_QUERY, ROW), np.float32)
-    rehearsals = [
-        _Rehearsal(fold, lone[at], blocks[at], rows[blocks[at] : blocks[at + 1]], effort.work // len(folds))
+    plans = [
+        _Plan(fold, lone[at], blocks[at], rows[blocks[at] : blocks[at + 1]], effort.work // len(folds))
         for at, fold in enumerate(folds)
     ]
-    return Lessons(*map(np.concatenate, zip(*workers.map(_rehearse, course, rehearsals), strict=True))), rows
+    rehearsals = list(workers.map(_Rehearsal, course, plans))
+    pilots = workers.map(lambda _, rehearsal: rehearsal.pilot(), None, rehearsals)
+    alone, *examples = map(np.concatenate, zip(*pilots, strict=True))
+    blends = np.array([fit_blend(*(column[alone == lone] for column in examples)) for lone in (0, 1)])
+    lessons = workers.map(lambda _, rehearsal: rehearsal.lessons(blends), None, rehearsals)
+    return Lessons(*map(np.concatenate, zip(*lessons, strict=True))), rows, blends
 
 
-def _rehearse(course: Course, rehearsal: _Rehearsal) -> Lessons:
-    fold, random = rehearsal.fold, np.random.default_rng(rehearsal.fold.seed)
-    history = History.of(evidence_for(course.log, fold))
-    cascade, given = _choose_queries(course.log, rehearsal, random)
-    # A query without times is asked at the end of the log, which rehearses nothing about the log's own period.
-    timeless = (random.random(len(cascade)) < _TIMELESS_SHARE) & (fold.kind != "amid")
-    # A cascade that is asked about both with and without its times is laid out twice.
-    copies, copy = np.unique(2 * cascade + timeless, return_inverse=True)
-    held = course.log.take(copies // 2)
-    whole = whole_cascades(history, held)
-    whole.time[np.repeat(copies % 2 == 1, held.sizes)] = np.nan
-    queries = Queries(whole.start[copy], whole.start[copy] + given, whole.user, whole.time)
-
-    sources = np.unique(whole.user[whole.start])
-    spaces, _ = train_spaces(history, chance_finished(history.log), course.settings, Workers(), sources[sources >= 0])
-    index = Index(history, spaces, course.time_unit)
-    asked, contexts = index.read(queries)
-    shape = len(cascade), ROWS_PER_QUERY
-    drawn = Drawn(
-        count=np.zeros(len(cascade), np.int64),
-        rows=rehearsal.rows,
-        log_cheap=np.zeros(shape, np.float32),
-        chance=np.ones(shape, np.float32),
-        step=np.full(shape, -1, np.int32),
-    )
-    drawing = Drawing(whole.stop[copy], rehearsal.work_limit, random.integers(0, 2**63, 1, np.uint64))
-    done = draw_examples(index.evidence, asked, drawing, course.effort.tuning, index.desk(), contexts, drawn)
-    per_query = (contexts, drawing.end - queries.stop, fold.weight * course.finished[cascade], drawn.count, *drawn[2:])
-
-    adopters = np.repeat(held.sizes - 1, held.sizes)
-    events = np.flatnonzero((held.position > 0) & (adopters > 1))
-    events = random.choice(events, min(len(events), _ADOPTIONS_PER_FOLD), replace=False)
-    return Lessons._make(
-        [
-            rehearsal.first_block + np.arange(done),
-            *(column[:done] for column in per_query),
-            index.evidence.traits[whole.user[events]],
-            whole.user[events] >= 0,
-            ((held.position[events] - 0.5) / adopters[events]).astype(np.float32),
-            (1 / adopters[events]).astype(np.float32),
-        ]
-    )
-
-
-def _choose_queries(log: Cascades, rehearsal: _Rehearsal, random: np.random.Generator) -> tuple[Longs, Longs]:
+def _choose_queries(log: Cascades, plan: _Plan, random: np.random.Generator) -> tuple[Longs, Longs]:
     """Each query's cascade and how many of its users are given, shuffled: the work limit may cut the list short."""
-    held = rehearsal.fold.held
-    lone = random.choice(held, rehearsal.lone_queries, replace=False)
+    held = plan.fold.held
+    lone = random.choice(held, plan.lone_queries, replace=False)
     adopters = log.sizes[held] - 1
     # Past the steps that `next` is judged on, a cascade's further steps are thinned.
     offsets = offsets_of(np.minimum(adopters, NEXT_STEPS + np.minimum(adopters // 50, NEXT_STEPS)))
-    chosen = random.choice(offsets[-1], min(offsets[-1], len(rehearsal.rows) - len(lone)), replace=False)
+    chosen = random.choice(offsets[-1], min(offsets[-1], len(plan.rows) - len(lone)), replace=False)
     owner = np.searchsorted(offsets, chosen, "right") - 1
     step = chosen - offsets[owner] + 1
     step = np.where(step > NEXT_STEPS, random.integers(step, adopters[owner] + 1), step)

@@ -4,6 +4,7 @@ import numpy as np
 
 from iae_fast.history import History
 from iae_fast.methods.base import Arrays, Goal, Ranker, Scored
+from iae_fast.methods.plus.blend import tuning_for
 from iae_fast.methods.plus.effort import effort_for
 from iae_fast.methods.plus.index import Index
 from iae_fast.methods.plus.outlook import predict, usual_lateness
@@ -26,7 +27,7 @@ class PlusRanker(Ranker):
 
     def __init__(self, history: History, arrays: Arrays) -> None:
         super().__init__(history, arrays)
-        self.tuning = effort_for(len(history.log.user)).tuning
+        self.tuning = tuning_for(effort_for(len(history.log.user)), arrays["blends"])
         self.index = Index(history, arrays, float(arrays["time_unit"][0]))
         usual = usual_lateness(arrays["lateness"], self.index.evidence.traits)
         # An unknown user, numbered -1, finds the last entry.

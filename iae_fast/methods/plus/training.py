@@ -21,9 +21,10 @@ def train(job: Job, without: Sequence[int] = ()) -> Learned:
     log, local = job.history.log, job.workers.local()
     course = Course(log, job.settings, effort_for(len(log.user)), chance_finished(log), time_unit(log))
     with progress.step("Training", 3) as advance:
-        lessons, rows = rehearse(course, local)
+        lessons, rows, blends = rehearse(course, local)
         advance(1)
         arrays = fit_usual_lateness(lessons) | fit_outlook(lessons) | {"time_unit": np.array([course.time_unit])}
+        arrays["blends"] = blends
         mean, spread = input_scaling(lessons, rows)
         spread[list(without)] = np.inf
         syllabus = Syllabus(lessons, rows, arrays["lateness"], mean, spread, job.settings.seed)
