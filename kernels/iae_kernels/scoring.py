@@ -12,9 +12,10 @@ from iae_kernels.jit import inline, kernel
 from iae_kernels.matching import Given
 from iae_kernels.network import Activations, forward
 from iae_kernels.ranking import Heads
-from iae_kernels.shortlist import PRIOR_BLEND, Tuning
+from iae_kernels.shortlist import PRIOR_BLEND, Pool, Tuning
 
 SURE_DEPTH = 128
+POPULAR = 8192
 _GRAIN = 1 << 24
 
 
@@ -95,22 +96,21 @@ def _chance(log_odds: float) -> float:
     return float(1 / (1 + np.exp(np.float32(min(max(-log_odds, -12), 50)))))
 
 
+class Answers(NamedTuple):
+    heads: Heads
+    lateness: Floats  # per entry
+    contexts: Floats
+    deep: bool  # whether ranks past SURE_DEPTH matter
+
+
 @kernel
 def score_queries(
-    evidence: Evidence,
-    given: Given,
-    tuning: Tuning,
-    scorer: Scorer,
-    desk: Desk,
-    workings: Workings,
-    contexts: Floats,
-    heads: Heads,
-    lateness: Floats,
+    evidence: Evidence, given: Given, tuning: Tuning, scorer: Scorer, desk: Desk, workings: Workings, answers: Answers
 ) -> None:
-    """Score each shortlist in full. The rest of the pool, as far as the head has room, follows by its cheap score."""
-    pool, out = desk.pool, workings.activations
+    """Score each shortlist in full. In a deep answer, the rest of the pool follows by its cheap score."""
+    pool, out, heads = desk.pool, workings.activations, answers.heads
     for query in range(len(given.start)):
-        context, first = contexts[query], heads.start[query]
+        context, entry = answers.contexts[query], heads.start[query]
         _, read, listed, touched, _ = study(evidence, given, query, tuning, desk, context)
         fill_rows(evidence, given, query, desk, read, workings.rows[:listed])
         least = np.float32(1e30)
@@ -127,23 +127,36 @@ def score_queries(
             out.score[at] = _chance(shift + calibration[CONTEXT] * out.score[at])
             nearness = (least / pool.cheap[at]) ** 2
             chances, cheap = chances + nearness * out.score[at], cheap + nearness * pool.cheap[at]
-        worth = chances / cheap
-        ceiling = _ceiling(out.score[:listed], np.float32(min(worth * least, 1)))
-        # The most popular users are all in the pool, so no one in the tail has a higher prior than this.
-        tail_prior = evidence.prior[min(tuning.shortlist, len(evidence.prior) - 1)]
-        tail_worth = min(worth * tuning.blends[int(context[ALONE]), PRIOR_BLEND], 0.99 * ceiling / tail_prior)
+        worth, prior_blend = np.float32(chances / cheap), tuning.blends[int(context[ALONE]), PRIOR_BLEND]
+        ceiling = _ceiling(out.score[:listed], min(worth * least, np.float32(1)))
+
+        # The tail cannot be merged with the head, so a deep head takes in the popular users, down to `tail_prior`.
+        popular = min(POPULAR, len(evidence.prior))
+        tail_prior = evidence.prior[popular - 1]
+        tail_worth = min(worth * prior_blend, 0.99 * ceiling / tail_prior)
         lowest = np.float32(1.001 * tail_worth * tail_prior)
-        heads.slope[query] = tail_worth / len(evidence.start_clock)
-        heads.stop[query] = min(first + touched, heads.stop[query])
-        for at in range(heads.stop[query] - first):
-            chance, late = min(np.float32(worth) * pool.cheap[at], ceiling), scorer.usual_lateness[pool.user[at]]
+        if answers.deep:
+            touched = _add_popular(evidence, pool, touched, popular, prior_blend)
+        for at in range(np.uint64(touched if answers.deep else listed)):
+            user = pool.user[at]
+            chance, late = min(worth * pool.cheap[at], ceiling), scorer.usual_lateness[np.uint32(user)]
             if at < listed:
                 chance, late = out.score[at], min(max(late + out.lateness[at], np.float32(0)), np.float32(1))
-            heads.user[first + at], heads.score[first + at], lateness[first + at] = (
-                pool.user[at],
-                max(chance, lowest),
-                late,
-            )
+            heads.user[entry], heads.score[entry], answers.lateness[entry] = user, max(chance, lowest), late
+            entry += (at < listed) | (user < popular) | (chance > lowest)
+        heads.stop[query], heads.slope[query] = entry, tail_worth / len(evidence.start_clock)
+
+
+@inline
+def _add_popular(evidence: Evidence, pool: Pool, touched: int, popular: int, prior_blend: float) -> int:
+    for at in range(np.uint64(touched)):
+        if pool.user[at] < popular:
+            pool.sums[np.uint32(pool.user[at])] = 1
+    for user in range(np.uint64(popular)):
+        pool.user[touched], pool.cheap[touched] = user, prior_blend * evidence.prior[user]
+        touched += pool.sums[user] == 0
+        pool.sums[user] = 0
+    return touched
 
 
 @inline

@@ -36,8 +36,8 @@ _CAUTIONS = {
 _CAUTION = np.array([_CAUTIONS.get(way, 0.5) for way in range(matching.WAYS)], np.float32)
 _PARTS = list(_FIRST_WEIGHTS)
 _COLUMNS = [*_PARTS[:-3], OWN_RATE, FIRST_TRACE + matching.KINDRED, FIRST_TRAIT + POPULARITY]
-_ROUNDS = 25
-_PRIOR_QUERIES = 30
+_ROUNDS = 100
+_PRIOR_QUERIES = 4
 
 FIRST_BLENDS = np.array([[_FIRST_WEIGHTS.get(part, 0) for part in range(BLEND)]] * 2, np.float32)
 

@@ -129,6 +129,6 @@ def _new_desk(cascades: int, users: int) -> Desk:
     )
     histogram: Longs = np.zeros(BUCKETS, np.int64)
     pool = Pool(
-        ints(users + 1), floats(users), floats(users), floats(WAYS), ints(most), floats(most), ints(most), histogram
+        ints(users + 1), floats(users + 1), floats(users), floats(WAYS), ints(most), floats(most), ints(most), histogram
     )
     return Desk(matches, pool, ints(users, -1), ints(WINDOW + 1))

@@ -13,7 +13,7 @@ from iae_fast.methods.plus.spaces import MAX_SLOTS
 from iae_kernels.arrays import Floats, Ints, Longs
 from iae_kernels.features import ROW
 from iae_kernels.ranking import Queries
-from iae_kernels.scoring import SURE_DEPTH, Scorer, Workings, score_queries
+from iae_kernels.scoring import POPULAR, SURE_DEPTH, Answers, Scorer, Workings, score_queries
 from iae_kernels.shortlist import RECENT_EVENTS, WINDOW
 
 
@@ -34,7 +34,7 @@ class PlusRanker(Ranker):
         self._usual_lateness: Floats = np.append(usual, arrays["unknown_lateness"])
 
     def room(self, queries: Queries, depth: int) -> Longs:
-        pool = self.tuning.shortlist + self.tuning.event_budget + 2 * WINDOW + MAX_SLOTS + RECENT_EVENTS
+        pool = POPULAR + self.tuning.event_budget + 2 * WINDOW + MAX_SLOTS + RECENT_EVENTS
         room = min(self.history.users, self.tuning.shortlist if depth <= SURE_DEPTH else pool)
         return np.full(len(queries.start), room + 1)  # one more for the cascade's end
 
@@ -48,14 +48,12 @@ class PlusRanker(Ranker):
 
     def _score(self, queries: Queries, network: str, depth: int) -> tuple[Scored, Floats]:
         heads, size = self.empty_heads(self.room(queries, depth)), self.tuning.shortlist
-        heads.stop[:] -= 1
         lateness = np.empty(len(heads.user), np.float32)
         given, contexts = self.index.read(queries)
         scorer = Scorer(self.arrays[f"{network}_weights"], self.arrays[f"{network}_calibration"], self._usual_lateness)
         workings = Workings(np.empty((size, ROW), np.float32), np.empty(size, np.float32), activations(size))
-        score_queries(
-            self.index.evidence, given, self.tuning, scorer, self.index.desk(), workings, contexts, heads, lateness
-        )
+        answers = Answers(heads, lateness, contexts, depth > SURE_DEPTH)
+        score_queries(self.index.evidence, given, self.tuning, scorer, self.index.desk(), workings, answers)
         return Scored(heads, lateness), contexts
 
     def usual_lateness(self, users: Ints) -> Floats:
