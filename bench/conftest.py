@@ -32,7 +32,9 @@ def pytest_terminal_summary(terminalreporter):
         return
     terminalreporter.section("figures")
     for name, figures in _recorded.items():
-        cells = (f"{key} {value:.4g}" if isinstance(value, float) else f"{key} {value}" for key, value in figures.items())
+        cells = (
+            f"{key} {value:.4g}" if isinstance(value, float) else f"{key} {value}" for key, value in figures.items()
+        )
         terminalreporter.line(f"{name}: {', '.join(cells)}")
     FIGURES.parent.mkdir(exist_ok=True)
     earlier = json.loads(FIGURES.read_text()) if FIGURES.exists() else {}

@@ -28,7 +28,7 @@ def fit(
     epochs: Annotated[int | None, typer.Option(help="Passes over the data.  [default: the method's own]")] = None,
     learning_rate: Annotated[float | None, typer.Option(help="Below 0.5.  [default: the method's own]")] = None,
     sample: Annotated[
-        int | None, typer.Option(help="For iae and iae-full: draw this many triples per event in each epoch.")
+        int | None, typer.Option(help="For iae, iae-full, cdk and pae: triples to draw per event and epoch.")
     ] = None,
     graph: Graph = None,
     seed: Seed = 0,

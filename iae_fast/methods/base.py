@@ -81,7 +81,7 @@ class Ranker(ABC):
         raise InputError("Only an iae-plus model can forecast. Fit one without --method.")
 
     def vectors(self) -> pa.Table:
-        raise InputError("This model has no vectors. Fit one with --method iae and the vector solver.")
+        raise InputError("This model has no vectors. These do: iae and iae-full with the vector solver, cdk and pae.")
 
     def entry_of(self) -> Ints:
         """This thread's scratch, one value per user and one for the end. Kernels find and leave it all IN_TAIL."""

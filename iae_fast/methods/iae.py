@@ -16,6 +16,7 @@ from iae_fast.methods.spaces import count_triples, lay_out, per_space, select
 from iae_fast.workers import batches
 from iae_kernels.arrays import Bools, Doubles, Floats, Longs
 from iae_kernels.mining import DISTINCT, DOMINANT, FLAGGED
+from iae_kernels.radial import longest_strand
 from iae_kernels.ranking import Heads, Queries
 from iae_kernels.spaces import Spaces
 
@@ -26,12 +27,12 @@ MAX_VECTOR_BYTES = 8 << 30
 
 
 class _Traits(NamedTuple):
-    tile_side: int  # so that a tile fits in the first cache
+    tile_side: int  # so that a tile stays in the processor's nearest caches
     visits_a_second: float  # per thread; rough, for estimates and for sharing out work
     max_visits: float
 
 
-_TRAITS = {"vector": _Traits(32, 2e8, 2e11), "radial": _Traits(256, 1.5e9, 1e12)}
+_TRAITS = {"vector": _Traits(256, 2e8, 2e11), "radial": _Traits(1024, 1.5e9, 1e12)}
 _SAMPLED_VISITS_A_SECOND = 1.5e7
 _EVENT_COST = 50  # in visits
 
@@ -47,7 +48,8 @@ def _train(job: Job, merge: bool) -> Learned:
     assert settings.solver is not None and settings.epochs is not None and settings.learning_rate is not None
     traits = _TRAITS[settings.solver]
     dim = settings.dim if settings.solver == "vector" else None
-    recipe = Recipe(dim, settings.epochs, settings.learning_rate, merge, settings.sample, traits.tile_side)
+    side = traits.tile_side if dim else min(traits.tile_side, longest_strand(settings.learning_rate))
+    recipe = Recipe(dim, settings.epochs, settings.learning_rate, merge, settings.sample, side)
     spaces, sources, slot_user, _ = lay_out(job.history, settings.seed)
     triples = count_triples(spaces)
     seconds = _cost(spaces, triples, recipe, traits)

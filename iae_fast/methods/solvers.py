@@ -137,8 +137,8 @@ def _new_part(run: _Run, number: int, triples: Longs) -> _Part:
     tile = 2 * (padded(recipe.tile_side) + 2 * WIDTH)
     scratch = Scratch(
         Table(np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room, np.float32)),
-        Miner._make([*np.zeros((3, slots + 1), np.int32), np.zeros(slots), np.zeros(3, np.int64)]),
-        Gathered._make([*np.zeros((2, tile), np.int32), *np.zeros((3, tile), np.float32)]),
+        Miner._make([*np.zeros((4, slots + 1), np.int32), np.zeros(slots), np.zeros(3, np.int64)]),
+        Gathered._make([*aligned_rows(2, tile).view(np.int32), *aligned_rows(3, tile)]),
         state=np.zeros(1, np.uint64),
         kept=np.zeros(1, np.int64),
     )

@@ -71,15 +71,12 @@ def count_triples(spaces: Spaces) -> Longs:
 def find_appearances(spaces: Spaces, merge: bool) -> Appearances:
     """Without `merge`, no pair is marked as one that may recur, so every occurrence is trained on."""
     cascades = np.arange(len(spaces.event_offsets) - 1, dtype=np.int32)
-    seen = Appearances(
-        *groups(spaces.slot, int(spaces.slot_offsets[-1])),
-        cascade=np.repeat(cascades, np.diff(spaces.event_offsets)),
-        others=np.zeros(len(spaces.slot), np.int32),
-        repeat_offsets=np.zeros(0, np.int64),
-        repeat=np.zeros(0, np.int32),
-    )
+    offsets, event = groups(spaces.slot, int(spaces.slot_offsets[-1]))
+    cascade, others = np.repeat(cascades, np.diff(spaces.event_offsets)), np.zeros(len(event), np.int32)
     if merge:
-        first = np.repeat(spaces.cascade_offsets[:-1], np.diff(spaces.cascade_offsets)).astype(np.int32)
-        mark_other_cascades(seen, first)
-    repeat = np.flatnonzero(seen.others)
-    return seen._replace(repeat_offsets=np.searchsorted(repeat, spaces.event_offsets), repeat=repeat.astype(np.int32))
+        first = np.repeat(spaces.cascade_offsets[:-1], np.diff(spaces.cascade_offsets))
+        mark_other_cascades(offsets, event, (cascades - first).astype(np.int32)[cascade], others)
+    repeat = np.flatnonzero(others).astype(np.int32)
+    return Appearances(
+        offsets, event, cascade, others, np.searchsorted(repeat, spaces.event_offsets), repeat, others[repeat]
+    )

@@ -18,7 +18,7 @@ class Gathered(NamedTuple):
     others: Ints
     level: Floats
     distance: Floats
-    growth: Floats  # the radial solver's change in log distance
+    former: Floats  # the distance before this visit
 
 
 @helper

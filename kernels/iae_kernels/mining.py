@@ -26,8 +26,9 @@ class Table(NamedTuple):
 
 
 class Miner(NamedTuple):
-    """Scratch for one slot's pairs, indexed by the other slot. All but `partners` are zero between slots."""
+    """Scratch for one slot's pairs, with room for every slot. The three sums are indexed by the other slot."""
 
+    flagged: Ints
     partners: Ints
     before: Ints
     after: Ints
@@ -69,27 +70,30 @@ def mine_slot(spaces: Spaces, seen: Appearances, slot: int, miner: Miner, table:
                 size += 1
         if others == 0:
             continue
-        for repeat in range(seen.repeat_offsets[cascade], seen.repeat_offsets[cascade + 1]):
-            other = np.uint32(seen.repeat[np.uint64(repeat)])
-            margin = spaces.level[other] - level
-            if (others & seen.others[other] != 0) & (margin != 0):
-                partner = np.uint32(spaces.slot[other])
-                miner.partners[np.uint32(partners)] = partner
-                partners += miner.before[partner] + miner.after[partner] == 0
-                miner.before[partner] += margin > 0
-                miner.after[partner] += margin < 0
-                miner.margins[partner] += max(margin, np.float32(0))
-    mined, flagged, distinct = size, 0, 0
+        # Listing the flagged events first spares a branch that could not be predicted.
+        flagged = np.uint64(0)
+        for repeat in range(np.uint64(seen.repeat_offsets[cascade]), np.uint64(seen.repeat_offsets[cascade + 1])):
+            miner.flagged[flagged] = seen.repeat[repeat]
+            flagged += np.uint64(others & seen.repeat_others[repeat] != 0)
+        for number in range(flagged):
+            other = np.uint32(miner.flagged[number])
+            margin, partner = spaces.level[other] - level, np.uint32(spaces.slot[other])
+            miner.partners[np.uint32(partners)] = partner
+            partners += (miner.before[partner] + miner.after[partner] == 0) & (margin != 0)
+            miner.before[partner] += margin > 0
+            miner.after[partner] += margin < 0
+            miner.margins[partner] += max(margin, np.float32(0))
+    mined, occurrences, distinct = size, 0, 0
     for at in range(partners):
         partner = np.uint32(miner.partners[at])
         count = miner.before[partner]
         put(table, size, slot, int(partner), miner.margins[partner] / max(count, 1))
         size += count > miner.after[partner]
-        flagged += count
+        occurrences += count
         distinct += count > 0
         miner.before[partner], miner.after[partner], miner.margins[partner] = 0, 0, 0
     if tally:
-        miner.tally[FLAGGED] += flagged
+        miner.tally[FLAGGED] += occurrences
         miner.tally[DISTINCT] += distinct
         miner.tally[DOMINANT] += size - mined
     return size

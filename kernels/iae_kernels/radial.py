@@ -7,12 +7,11 @@ import numpy as np
 from iae_kernels.arrays import Doubles, Floats
 from iae_kernels.gathering import Gathered, shortfalls
 from iae_kernels.jit import helper, inline
-from iae_kernels.lanes import WIDTH, any_positive, larger, load, splat, store, total, where_positive
+from iae_kernels.lanes import WIDTH, larger, load, splat, store, total, where_positive
 from iae_kernels.mining import Table
 from iae_kernels.tiles import diagonal
 
-# Far below any margin, and above the range where float32 arithmetic turns slow.
-_NEAREST = np.float32(1e-30)
+_NEAREST = np.float32(1e-20)  # far below any margin
 TINY = 1e-6  # below this, only a distance's logarithm is trusted
 
 
@@ -32,13 +31,14 @@ def step(solver: Radial, early: int, late: int, margin: float) -> float:
     """One SGD step. Returns the loss before it."""
     near, far = np.uint32(early), np.uint32(late)
     loss = margin - (solver.distance[far] - solver.distance[near])
-    if not loss > 0:
-        return 0.0
-    solver.distance[near] = max(solver.distance[near] * solver.shrink, _NEAREST)
-    solver.distance[far] *= solver.grow
-    solver.log_distance[near] += solver.log_shrink
-    solver.log_distance[far] += solver.log_grow
-    return float(loss)
+    # No branch: where cascades disagree, whether a triple falls short cannot be predicted.
+    short = np.float32(loss > 0)
+    shrink, grow = (np.float32(1) - short) + short * solver.shrink, (np.float32(1) - short) + short * solver.grow
+    solver.distance[near] = max(solver.distance[near] * shrink, _NEAREST)
+    solver.distance[far] *= grow
+    solver.log_distance[near] += short * solver.log_shrink
+    solver.log_distance[far] += short * solver.log_grow
+    return float(short * loss)
 
 
 @helper
@@ -59,30 +59,31 @@ def visit_table(solver: Radial, space: int, table: Table, start: int, stop: int)
 
 @helper
 def visit_tile(solver: Radial, space: int, tile: Gathered, lengths: tuple[int, int]) -> float:
+    """Logarithms are updated once, at the end, so a strand must not be longer than `longest_strand`."""
     second = len(tile.slot) // 2
     for start, length in ((0, lengths[0]), (second, lengths[1])):
         for at in range(np.uint64(start), np.uint64(start + length)):
-            tile.distance[at], tile.growth[at] = solver.distance[np.uint32(tile.slot[at])], 0
-    loss, zero, one = splat(0), splat(0), splat(1)
-    shrink, grow = splat(solver.shrink), splat(solver.grow)
-    log_shrink, log_grow = splat(solver.log_shrink), splat(solver.log_grow)
+            tile.distance[at] = tile.former[at] = solver.distance[np.uint32(tile.slot[at])]
+    loss, zero, one, shrink, grow = splat(0), splat(0), splat(1), splat(solver.shrink), splat(solver.grow)
     for number in range(2 * lengths[0]):
         early, late, pairs = diagonal(number, lengths, second)
         stop = late + pairs
         while late < stop:
             short = shortfalls(tile, early, late)
-            if any_positive(short):
-                loss = loss + larger(short, zero)
-                nearer = load(tile.distance, early) * where_positive(short, shrink, one)
-                store(tile.distance, early, larger(nearer, splat(_NEAREST)))
-                store(tile.distance, late, load(tile.distance, late) * where_positive(short, grow, one))
-                store(tile.growth, early, load(tile.growth, early) + where_positive(short, log_shrink, zero))
-                store(tile.growth, late, load(tile.growth, late) + where_positive(short, log_grow, zero))
+            loss = loss + larger(short, zero)
+            near, far = load(tile.distance, early), load(tile.distance, late)
+            store(tile.distance, early, near * where_positive(short, shrink, one))
+            store(tile.distance, late, far * where_positive(short, grow, one))
             early += WIDTH
             late += WIDTH
     for start, length in ((0, lengths[0]), (second, lengths[1])):
         for at in range(np.uint64(start), np.uint64(start + length)):
-            if tile.growth[at] != 0:
-                solver.distance[np.uint32(tile.slot[at])] = tile.distance[at]
-                solver.log_distance[np.uint32(tile.slot[at])] += tile.growth[at]
+            if tile.distance[at] != tile.former[at]:
+                solver.distance[np.uint32(tile.slot[at])] = max(tile.distance[at], _NEAREST)
+                solver.log_distance[np.uint32(tile.slot[at])] += np.log(tile.distance[at] / tile.former[at])
     return float(total(loss))
+
+
+def longest_strand(rate: float) -> int:
+    """So many steps cannot take a distance from the floor out of float32's range."""
+    return max(1, int(-19 / np.log1p(-2 * rate)))

@@ -30,6 +30,7 @@ class Appearances(NamedTuple):
     others: Ints  # per event: the slot's other cascades, as a set of bits (cascade modulo CASCADE_BITS)
     repeat_offsets: Longs  # per cascade, into `repeat`
     repeat: Ints  # the events whose slot has other cascades
+    repeat_others: Ints  # their `others`
 
 
 @kernel
@@ -61,15 +62,14 @@ def group_by(key: Ints, offsets: Longs, members: Ints) -> None:
 
 
 @kernel
-def mark_other_cascades(seen: Appearances, first_cascade: Ints) -> None:
-    """Fill `seen.others`. Bits count from each space's first cascade, so no space depends on its neighbours."""
-    for slot in range(len(seen.offsets) - 1):
+def mark_other_cascades(offsets: Longs, event: Ints, cascade: Ints, others: Ints) -> None:
+    """Fill `Appearances.others`. Cascades are numbered within their space, so no space depends on its neighbours."""
+    for slot in range(len(offsets) - 1):
         once, twice = 0, 0
-        for at in range(seen.offsets[slot], seen.offsets[slot + 1]):
-            cascade = seen.cascade[seen.event[at]]
-            bit = 1 << ((cascade - first_cascade[cascade]) % CASCADE_BITS)
+        for own in event[offsets[slot] : offsets[slot + 1]]:
+            bit = 1 << cascade[own] % CASCADE_BITS
             twice |= once & bit
             once |= bit
-            seen.others[seen.event[at]] = np.int32(bit)
-        for at in range(seen.offsets[slot], seen.offsets[slot + 1]):
-            seen.others[seen.event[at]] = np.int32(twice | (once & ~seen.others[seen.event[at]]))
+            others[own] = bit
+        for own in event[offsets[slot] : offsets[slot + 1]]:
+            others[own] = twice | (once & ~others[own])

@@ -13,6 +13,8 @@ from iae_kernels.mining import Table
 from iae_kernels.spaces import Spaces
 from iae_kernels.tiles import diagonal
 
+_USUAL_WIDTH = 80  # the paper's 75 dimensions; as a constant, it lets the compiler unroll the loops
+
 
 class Vectors(NamedTuple):
     """Rows are padded with zeros to whole lanes. The two tables may be one array."""
@@ -25,7 +27,13 @@ class Vectors(NamedTuple):
 
 @inline
 def distance(vectors: Vectors, source: int, slot: int) -> np.float32:
-    width = vectors.influence.shape[1]
+    if vectors.influence.shape[1] == _USUAL_WIDTH:
+        return _distance(vectors, _USUAL_WIDTH, source, slot)
+    return _distance(vectors, vectors.influence.shape[1], source, slot)
+
+
+@inline
+def _distance(vectors: Vectors, width: int, source: int, slot: int) -> np.float32:
     squares = splat(0)
     for at in range(0, width, WIDTH):
         gap = load(vectors.influence, source * width + at) - load(vectors.susceptibility, slot * width + at)
@@ -36,8 +44,14 @@ def distance(vectors: Vectors, source: int, slot: int) -> np.float32:
 @inline
 def step(vectors: Vectors, source: int, early: int, late: int, margin: float) -> float:
     """One SGD step on max(0, margin - (|x - y_late|^2 - |x - y_early|^2)). Returns the loss before it."""
+    if vectors.influence.shape[1] == _USUAL_WIDTH:
+        return _step(vectors, _USUAL_WIDTH, source, early, late, margin)
+    return _step(vectors, vectors.influence.shape[1], source, early, late, margin)
+
+
+@inline
+def _step(vectors: Vectors, width: int, source: int, early: int, late: int, margin: float) -> float:
     x, y = vectors.influence, vectors.susceptibility
-    width = x.shape[1]
     source, early, late = source * width, early * width, late * width
     near_squares, far_squares = splat(0), splat(0)
     for at in range(0, width, WIDTH):

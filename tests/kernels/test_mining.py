@@ -14,7 +14,7 @@ from tests import naive
 from tests.logs import as_lists, history_of, random_log
 
 # So near and so slow that every triple falls short by its whole margin, each time that it is visited.
-PROBE = Recipe(dim=None, epochs=1, rate=1e-4, merge=True, draws=None, tile_side=8, start_distance=1e-20)
+PROBE = Recipe(dim=None, epochs=1, rate=1e-4, merge=True, draws=None, tile_side=8, start_distance=1e-12)
 
 
 def run(spaces, recipe, parts=1):

@@ -1,0 +1,61 @@
+"""The paper's method beside a plain implementation of it, with mining included."""
+
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+import iae_fast
+from bench.logs import csv_of, write_csv
+from bench.timing import cli, once, process, timed
+from iae_fast.datasets import load_dataset
+from iae_fast.read import read
+
+PLAIN = Path(__file__).parents[2] / "shared" / "plain_iae.py"
+BY_ROW = iae_fast.ReadOptions(ignore_times=True)
+EPOCHS = 50
+
+
+@pytest.mark.parametrize("name", ["twitter", "mid"])
+def test_against_plain(name, real_data, benchmark, record, tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_NUM_THREADS", "2")
+    log = load_dataset(name, BY_ROW).train if name == "twitter" else read(csv_of(name), BY_ROW).cascades
+    path = write_csv(log.to_table().select(["cascade", "user"]), tmp_path / "events.csv")
+    plain = once(benchmark, lambda: process(sys.executable, PLAIN, path, EPOCHS, runs=2))
+    theirs = json.loads(plain.output)
+    plain_seconds = theirs["mine_s"] + theirs["train_s"]
+    record(f"plain {name}", seconds=plain_seconds, megabytes=plain.megabytes, triples=theirs["triples"])
+    figures = {}
+    for solver in ("vector", "radial"):
+        (one, _), (two, model) = (
+            timed(lambda s=solver, t=threads: iae_fast.fit(log, "iae", solver=s, epochs=EPOCHS, threads=t), 3)
+            for threads in (1, 2)
+        )
+        settings = ("--method", "iae", "--solver", solver, "--epochs", EPOCHS, "--threads", 2)
+        whole = cli("fit", path, "-o", tmp_path / "model", *settings)
+        figures[solver] = {"seconds": two, "speedup": plain_seconds / two, "two_threads": one / two}
+        figures[solver] |= {"megabytes": whole.megabytes, "process_seconds": whole.seconds}
+        record(f"{solver} {name}", **figures[solver])
+        assert model.info()["triples"] == theirs["triples"]
+    assert figures["vector"]["speedup"] >= 3
+    assert figures["radial"]["speedup"] >= 10
+    assert min(figure["two_threads"] for figure in figures.values()) >= 1.7
+    assert name != "mid" or max(figure["megabytes"] for figure in figures.values()) <= plain.megabytes / 5
+
+
+def test_every_triple_of_the_digg_sized_log(benchmark, record, tmp_path):
+    settings = ("--method", "iae", "--solver", "radial", "--threads", 2, "--json", "-o", tmp_path / "model")
+    cli("fit", csv_of("mid"), *settings)
+    whole = once(benchmark, lambda: cli("fit", csv_of("digg"), "--epochs", 20, *settings))
+    report = json.loads(whole.output)
+    rate = 20 * report["triples"] / report["fit_seconds"]
+    record(
+        "radial digg",
+        triples=report["triples"],
+        seconds=report["fit_seconds"],
+        a_second=rate,
+        megabytes=whole.megabytes,
+    )
+    assert rate >= 3e9
+    assert whole.megabytes < 2000

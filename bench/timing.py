@@ -1,0 +1,58 @@
+"""Timing calls and whole processes."""
+
+import json
+import subprocess
+import sys
+import time
+from typing import NamedTuple
+
+# A child starts with its parent's peak memory, so a small process in between does the measuring.
+_LAUNCHER = """
+import json, resource, subprocess, sys, time
+started = time.perf_counter()
+done = subprocess.run(sys.argv[1:], capture_output=True, text=True)
+seconds, peak = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+megabytes = peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+print(json.dumps([done.returncode, done.stderr, seconds, megabytes, done.stdout]))
+"""
+
+
+class Process(NamedTuple):
+    seconds: float
+    megabytes: float
+    output: str
+
+
+class ProcessError(Exception):
+    pass
+
+
+def process(*command, runs=1, **options):
+    """The quickest of several runs."""
+    results = []
+    for _ in range(runs):
+        launch = [sys.executable, "-c", _LAUNCHER, *map(str, command)]
+        status, errors, *result = json.loads(subprocess.run(launch, capture_output=True, check=True, **options).stdout)
+        if status:
+            raise ProcessError(errors)
+        results.append(Process(*result))
+    return min(results)
+
+
+def cli(*arguments, runs=1):
+    return process(sys.executable, "-m", "iae_fast", *arguments, runs=runs)
+
+
+def timed(call, runs=1):
+    """The seconds of the quickest of several calls, and the last result."""
+    seconds = []
+    for _ in range(runs):
+        started = time.perf_counter()
+        result = call()
+        seconds.append(time.perf_counter() - started)
+    return min(seconds), result
+
+
+def once(benchmark, call):
+    """Run a call under pytest-benchmark, so that its time joins the saved results."""
+    return benchmark.pedantic(call, rounds=1, iterations=1)
