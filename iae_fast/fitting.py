@@ -64,7 +64,7 @@ def fit(
 def with_defaults(settings: Settings) -> Settings:
     """Fill in the method's defaults, and drop, with a note, the settings that it does not have."""
     defaults = find_method(settings.method).defaults
-    values = {}
+    values: dict[str, Any] = {}
     for name in _OPTIONAL:
         value = getattr(settings, name)
         if name not in defaults and value is not None:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -47,11 +47,10 @@ class History:
         number = np.empty(len(counts), np.int32)
         number[order] = np.arange(len(order), dtype=np.int32)
         # Numba would compile every kernel again for the read-only arrays that Arrow hands out.
-        offsets, position, time = (
-            np.require(array, requirements="CW") for array in (log.offsets, log.position, log.time)
-        )
-        users = log.users.take(order)
-        return cls(replace(log, users=users, user=number[log.user], offsets=offsets, position=position, time=time))
+        own: dict[str, Any] = {
+            name: np.require(getattr(log, name), requirements=["C", "W"]) for name in ("offsets", "position", "time")
+        }
+        return cls(replace(log, users=log.users.take(order), user=number[log.user], **own))
 
     @cached_property
     def popularity(self) -> Longs:

@@ -97,6 +97,6 @@ def open_workers(threads: int | None = None, cluster: Any = None) -> Iterator[Wo
 
 def batches(costs: Longs | Doubles, budget: float) -> list[slice]:
     """Cut items into consecutive runs of about `budget` each. An item that exceeds it gets a run of its own."""
-    filled = (np.cumsum(costs) - costs) // budget
+    filled = (np.cumsum(costs, dtype=np.float64) - costs) // budget
     cuts = np.flatnonzero((np.diff(filled) > 0) | (costs[1:] > budget)) + 1
     return [slice(start, stop) for start, stop in pairwise([0, *cuts.tolist(), len(costs)]) if stop > start]

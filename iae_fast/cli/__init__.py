@@ -1,5 +1,7 @@
 """The command line: a thin shell over the public API. Commands import the library late, to keep `--help` quick."""
 
+import atexit
+import gc
 import logging
 import sys
 
@@ -40,6 +42,9 @@ for command in (
 
 
 def main() -> None:
+    # Looking for cycles among Numba's objects, while they load and again at exit, is a fifth of a short command's time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     for name in ("iae_fast", "iae_kernels"):
         logging.getLogger(name).setLevel(logging.INFO)
         logging.getLogger(name).addHandler(NoteHandler())

@@ -14,7 +14,7 @@ def demo(seed: Seed = 0) -> None:
 
     print("This data is made up: simulated messages that spread over a simulated follower graph.\n", flush=True)
     with progress_bars():
-        train, _, test = split_cascades(read(iae_fast.simulate(seed=seed)).cascades)
+        train, _, test = split_cascades(read(iae_fast.simulate(1000, 2500, 120, 10, seed)).cascades)
         model = iae_fast.fit(train, seed=seed)
         result = iae_fast.evaluate(model, test)
     print(f"{describe_training(model.info())}.\n\nWho will share the later messages? Higher is better.\n")

@@ -45,7 +45,9 @@ class _Piece(NamedTuple):
 
 def _train(job: Job, merge: bool) -> Learned:
     settings, threads = job.settings, job.workers.threads
-    assert settings.solver is not None and settings.epochs is not None and settings.learning_rate is not None
+    assert settings.solver is not None
+    assert settings.epochs is not None
+    assert settings.learning_rate is not None
     traits = _TRAITS[settings.solver]
     dim = settings.dim if settings.solver == "vector" else None
     side = traits.tile_side if dim else min(traits.tile_side, longest_strand(settings.learning_rate))
@@ -114,7 +116,7 @@ def _cost(spaces: Spaces, triples: Longs, recipe: Recipe, traits: _Traits) -> Do
             f"{MAX_VECTOR_BYTES >> 30} GiB for vectors. Use --solver radial, which keeps one number per slot."
         )
     if recipe.draws:
-        return events * (recipe.draws * (recipe.epochs + 1) / _SAMPLED_VISITS_A_SECOND)
+        return events.astype(np.float64) * (recipe.draws * (recipe.epochs + 1) / _SAMPLED_VISITS_A_SECOND)
     visits = float(triples.sum()) * recipe.epochs * max(1, (recipe.dim or 0) / 75)
     if visits > traits.max_visits or sizes.max() > MAX_EXACT_CASCADE:
         raise TrainingError(

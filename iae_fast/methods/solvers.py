@@ -64,7 +64,7 @@ def check_finite(rate: float, *arrays: Floats | Doubles) -> None:
 
 
 def train(spaces: Spaces, recipe: Recipe, parts: int, stop: Bools, done: Doubles) -> Trained:
-    """Train on `parts` threads; several share a single space. Part p counts the triples that it has finished in `done[p]`."""
+    """Several `parts` share a single space, each on a thread. Part p counts its finished triples in `done[p]`."""
     slots = int(spaces.slot_offsets[-1])
     seen = find_appearances(spaces, recipe.merge)
     if recipe.dim is None:
@@ -73,7 +73,7 @@ def train(spaces: Spaces, recipe: Recipe, parts: int, stop: Bools, done: Doubles
         check_finite(recipe.rate, radial.distance, totals[0])
         # Where threads raced, a distance and its logarithm may have lost different steps. Training saw the distance.
         np.log(radial.distance, out=radial.log_distance, where=(radial.distance >= TINY) & (parts > 1))
-        return Trained(radial.log_distance, *np.zeros((2, 0, 0), np.float32), *totals)
+        return Trained(radial.log_distance, aligned_rows(0, 0), aligned_rows(0, 0), *totals)
 
     step = np.float32(2 * recipe.rate)
     rows = aligned_rows(len(spaces.seed), recipe.dim), aligned_rows(slots, recipe.dim)
@@ -87,7 +87,7 @@ def train(spaces: Spaces, recipe: Recipe, parts: int, stop: Bools, done: Doubles
     # A slot that no step moved keeps its starting distance, wherever the influence vector has drifted since.
     unmoved = (vectors.susceptibility[:, :2] == start).all(axis=1)
     log_distance = np.log(np.where(unmoved, recipe.start_distance, np.maximum(distance.astype(np.float64), 1e-45)))
-    return Trained(log_distance, *(table[:, : recipe.dim] for table in rows), *totals)
+    return Trained(log_distance, rows[0][:, : recipe.dim], rows[1][:, : recipe.dim], *totals)
 
 
 class _Run(NamedTuple):

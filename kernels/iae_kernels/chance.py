@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from iae_kernels.arrays import Bytes, Ints, Longs, Words
+from iae_kernels.arrays import Bytes, Ints, Longs, Words, whole
 from iae_kernels.jit import helper, inline, kernel
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
@@ -25,7 +25,7 @@ def draw(state: Words) -> np.uint64:
 @inline
 def below(state: Words, limit: int) -> int:
     """A whole number in [0, limit), for a limit under 2**32."""
-    return int(np.int64(((draw(state) >> np.uint64(32)) * np.uint64(limit)) >> np.uint64(32)))
+    return whole(((draw(state) >> np.uint64(32)) * np.uint64(limit)) >> np.uint64(32))
 
 
 @helper

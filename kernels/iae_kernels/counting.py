@@ -17,7 +17,7 @@ def count_members(
         if source >= 0:
             for at in range(list_offsets[source], list_offsets[source + 1]):
                 for event in range(np.uint64(offsets[listed[at]]), np.uint64(offsets[listed[at] + 1])):
-                    # The scratch holds a count for now. Always writing the user spares a branch, and needs a spare entry.
+                    # The scratch counts for now. Always writing the user spares a branch, at one spare entry.
                     member = np.uint32(user[event])
                     heads.user[np.uint64(stop)] = member
                     stop += entry_of[member] == IN_TAIL

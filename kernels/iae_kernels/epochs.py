@@ -6,7 +6,7 @@ import numpy as np
 from numba.extending import overload
 
 from iae_kernels import radial, vector
-from iae_kernels.arrays import Bools, Doubles, Longs, Words
+from iae_kernels.arrays import Bools, Doubles, Longs, Words, whole
 from iae_kernels.chance import coprime_step
 from iae_kernels.gathering import Gathered, gather
 from iae_kernels.jit import OPTIONS, helper, kernel
@@ -86,7 +86,7 @@ def train_spaces(
             while slot < stop_slot and not watch.stop[0]:
                 size = scratch.kept[0]
                 if size == _NOT_KEPT:
-                    size, fillings = np.int64(0), fillings + 1
+                    size, fillings = whole(0), fillings + 1
                     while slot < stop_slot and size < plan.table_limit and not watch.stop[0]:
                         if draws is None:
                             size = mine_slot(spaces, seen, slot, scratch.miner, scratch.table, size, epoch == 0)

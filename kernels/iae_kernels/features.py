@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from iae_kernels import matching
-from iae_kernels.arrays import Floats, Ints
+from iae_kernels.arrays import Floats, Ints, flag, whole
 from iae_kernels.evidence import TRAITS, Evidence, count_below
 from iae_kernels.jit import helper, inline
 from iae_kernels.lanes import WIDTH, load, rough_log2, splat, store, where_positive
 from iae_kernels.matching import AFTER_FEW, AFTER_SOURCE, GIVEN_LIMIT, KINDRED, WAYS, Given, Matches, given_event
-from iae_kernels.shortlist import Findings, Pool, Tuning, fill_pool, window
+from iae_kernels.shortlist import Findings, Pool, window
 from iae_kernels.silent import CLOSENESS, COUNT, PLACES, SMALL_COUNT
 
 # A row: the pooled ways, the traces, these eight, the user's traits, and the last three.
@@ -45,12 +45,9 @@ class Desk(NamedTuple):
 
 
 @helper
-def study(evidence: Evidence, given: Given, query: int, tuning: Tuning, desk: Desk, context: Floats) -> Findings:
-    """Fill the desk's matches and pool, and the query's context."""
-    matches, pool = desk.matches, desk.pool
-    findings = fill_pool(evidence, given, query, tuning, matches, pool)
-    found, listed = findings.found, findings.listed
-    start, stop, now = given.start[query], given.stop[query], np.int64(given.now[query])
+def fill_context(evidence: Evidence, given: Given, query: int, desk: Desk, findings: Findings, context: Floats) -> None:
+    matches, pool, found, listed = desk.matches, desk.pool, findings.found, findings.listed
+    start, stop, now = given.start[query], given.stop[query], whole(given.now[query])
     source, last = given.user[start], given.user[stop - 1]
     cascades, usual = len(evidence.start_clock), evidence.usual_log_size
     own = evidence.own_cascades[source] if source >= 0 else 0
@@ -71,8 +68,8 @@ def study(evidence: Evidence, given: Given, query: int, tuning: Tuning, desk: De
     context[CONSTANT], context[GIVEN], context[ALONE] = 1, np.log(stop - start), stop - start == 1
     context[UNKNOWN], context[OWN_CASCADES], context[POOL_MASS] = unknown / (stop - start), np.log1p(own), np.log(mass)
     context[SOURCE_SEEN], context[LAST_USER_SEEN] = _log_seen(evidence, source), _log_seen(evidence, last)
-    begun = count_below(evidence.start_clock, np.int64(0), cascades, now)
-    context[EVENTS_AHEAD], context[STARTS_AHEAD] = 1 - now / len(evidence.user), np.sqrt(1 - begun / cascades)
+    begun = count_below(evidence.start_clock, whole(0), cascades, now)
+    context[EVENTS_AHEAD], context[STARTS_AHEAD] = 1 - now / len(evidence.user), np.sqrt((cascades - begun) / cascades)
     latest = min(begun, 8 + cascades // 25)
     context[LATEST_SIZE] = (evidence.log_size_sums[begun] - evidence.log_size_sums[begun - latest] + usual) / (
         latest + 1
@@ -84,7 +81,6 @@ def study(evidence: Evidence, given: Given, query: int, tuning: Tuning, desk: De
     context[SIMILAR_ENDED] = ended * pool.scale[matching.TWIN]
     for number, way in enumerate(_TOTALS):
         context[FIRST_TOTAL + number] = np.log(matches.totals[way] + 0.02)
-    return findings
 
 
 @inline
@@ -113,7 +109,7 @@ def _pool_cascade(evidence: Evidence, desk: Desk, match: int, rows: Floats) -> N
         trace, laid = load(_OWN_TRACE, 0) * splat(matches.kinship[match]), np.int32(high if backwards else low)
         for hit in range(count):
             past = hits[np.uint64(count - 1 - hit if backwards else hit)]
-            row = np.int64(row_of[np.uint32(evidence.user[np.uint32(past)])])
+            row = whole(row_of[np.uint32(evidence.user[np.uint32(past)])])
             faded = trace * load(_FADED, min(abs(past - laid), len(_FADED) - 1) * WIDTH)
             if row < 0:
                 passed = load(matches.traces, (-2 - row) * WIDTH) * load(_PASSED, backwards * WIDTH)
@@ -150,21 +146,21 @@ def fill_rows(evidence: Evidence, given: Given, query: int, desk: Desk, read: in
         for lane in range(0, FIRST_TRAIT, WIDTH):
             store(rows, row * ROW + lane, splat(0))
         rows[row, SPACE], rows[row, OWN_PLACE], rows[row, POOLED_PLACE] = 0, 0, 0
-    _mark_given(given, query, row_of, np.bool_(True))
+    _mark_given(given, query, row_of, flag(True))
     for match in pool.read[:read]:
         _pool_cascade(evidence, desk, match, rows)
-    _mark_given(given, query, row_of, np.bool_(False))
+    _mark_given(given, query, row_of, flag(False))
     trace_scale = splat(1) / load(matches.traces, GIVEN_LIMIT * WIDTH)
     source = given.user[given.start[query]]
     if source >= 0:
         rate = np.float32(1 / (evidence.own_cascades[source] + 1))
         for slot in range(np.uint64(evidence.slot_offsets[source]), np.uint64(evidence.slot_offsets[source + 1])):
-            row = np.int64(row_of[np.uint32(evidence.slot_user[slot])])
+            row = whole(row_of[np.uint32(evidence.slot_user[slot])])
             if row >= 0:
                 values = evidence.slot_values[slot]
                 rows[row, OWN_RATE], rows[row, OWN_SMALL_RATE] = rate * values[COUNT], rate * values[SMALL_COUNT]
                 rows[row, SPACE], rows[row, OWN_PLACE] = values[CLOSENESS], values[PLACES] / (values[COUNT] + 1)
-    now, tick = np.int64(given.now[query]), np.float32(1 / len(evidence.user))
+    now, tick = whole(given.now[query]), np.float32(1 / len(evidence.user))
     for row in range(count):
         user, at = pool.user[row], row * ROW
         row_of[user] = -1

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iae_kernels.arrays import Floats, Ints, Longs
+from iae_kernels.arrays import Floats, Ints, Longs, whole
 from iae_kernels.evidence import Evidence, count_below
 from iae_kernels.jit import helper, inline
 from iae_kernels.lanes import WIDTH, load, splat, store
@@ -76,7 +76,7 @@ def _find_or_add(matches: Matches, cascade: int, found: int) -> tuple[int, int]:
 def _nearest_postings(evidence: Evidence, user: int, clock: int, limit: int) -> tuple[int, int, int]:
     """At most `limit` of a user's postings, mostly from before the clock: their start, the present, and their stop."""
     first, last = evidence.posting_offsets[user], evidence.posting_offsets[user + 1]
-    present = count_below(evidence.posting, first, last, np.int64(clock))
+    present = count_below(evidence.posting, first, last, whole(clock))
     low = max(first, min(present - limit * 3 // 4, last - limit))
     return low, present, min(last, low + limit)
 
@@ -109,7 +109,7 @@ def match_cascades(evidence: Evidence, given: Given, query: int, matches: Matche
     start, stop = given.start[query], given.stop[query]
     considered = min(stop - start, GIVEN_LIMIT)
     short, long = 8 + len(evidence.user) / 2000, 32 + len(evidence.user) / 30
-    found, importance_sum = np.int64(0), 1e-9
+    found, importance_sum = whole(0), 1e-9
     store(matches.traces, GIVEN_LIMIT * WIDTH, splat(0.5))
     for number in range(considered):
         event = given_event(given, query, number)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iae_kernels.arrays import Bools, Doubles, Floats, Ints, Longs, Words
+from iae_kernels.arrays import Bools, Doubles, Floats, Ints, Longs, Words, whole
 from iae_kernels.chance import below
 from iae_kernels.jit import helper, inline
 from iae_kernels.spaces import Appearances, Spaces
@@ -60,7 +60,7 @@ def mine_slot(spaces: Spaces, seen: Appearances, slot: int, miner: Miner, table:
         event = seen.event[at]
         cascade, others, level = seen.cascade[event], seen.others[event], spaces.level[event]
         start, stop = spaces.event_offsets[cascade], spaces.event_offsets[cascade + 1]
-        stride, later = leaf_stride(stop - start), np.int64(event)
+        stride, later = leaf_stride(stop - start), whole(event)
         while True:
             later += 1 if later + 1 < start + OPENING else stride - (later - event) % stride
             if later >= stop:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iae_kernels.arrays import Floats, Ints, Longs
+from iae_kernels.arrays import Floats, Ints, Longs, whole
 from iae_kernels.features import CONSTANT, CONTEXT, ROW
 from iae_kernels.jit import helper, inline, kernel
 from iae_kernels.lanes import WIDTH, Lanes, larger, load, root, splat, store, total, where_positive
@@ -16,10 +16,10 @@ _BIAS = ROW + CONSTANT
 
 
 class Examples(NamedTuple):
-    """Query q's inputs are `rows[block[q], :count[q]]`. The four arrays after them have a row for each query."""
+    """Query q's inputs are `rows[block[q], :size[q]]`. The four arrays after them have a row for each query."""
 
     block: Longs
-    count: Longs
+    size: Longs
     context: Floats
     rows: Floats
     base: Floats  # added to a score
@@ -36,6 +36,10 @@ class Activations(NamedTuple):
     hidden: Floats
     score: Floats
     lateness: Floats
+
+
+def activations(rows: int) -> Activations:
+    return Activations(np.empty((rows, HIDDEN), np.float32), np.empty(rows, np.float32), np.empty(rows, np.float32))
 
 
 @helper
@@ -72,7 +76,7 @@ def forward(weights: Floats, context: Floats, rows: Floats, base: Floats, out: A
             bias = bias + splat(context[column]) * load(weights, (ROW + column) * HIDDEN + lane)
         for row in range(count):
             store(out.hidden, row * HIDDEN + lane, bias)
-    _add_product(rows, (rows.shape[1], 1), rows.shape, weights, out.hidden)
+    _add_product(rows, (rows.shape[1], whole(1)), rows.shape, weights, out.hidden)
     highest = np.float32(-1e30)
     for row in range(count):
         score, lateness = splat(0), splat(0)
@@ -94,12 +98,12 @@ def _accumulate(array: Floats, at: int, amount: Lanes) -> None:
     store(array, at, load(array, at) + amount)
 
 
-@helper
+@inline
 def _add_gradient(weights: Floats, examples: Examples, queries: Ints, scratch: Activations, gradient: Floats) -> float:
     """The loss of these queries: cross-entropy of the softmax, plus half the squared error in lateness."""
     loss = 0.0
     for query in queries:
-        rows, context = examples.rows[examples.block[query], : examples.count[query]], examples.context[query]
+        rows, context = examples.rows[examples.block[query], : examples.size[query]], examples.context[query]
         forward(weights, context, rows, examples.base[query], scratch)
         target, weight = examples.target[query], np.float32(0)
         for row in range(len(rows)):
@@ -123,7 +127,7 @@ def _add_gradient(weights: Floats, examples: Examples, queries: Ints, scratch: A
             _accumulate(gradient, TO_LATENESS * HIDDEN + lane, for_lateness)
             for column in range(CONTEXT):
                 _accumulate(gradient, (ROW + column) * HIDDEN + lane, splat(context[column]) * for_bias)
-        _add_product(rows, (1, rows.shape[1]), (rows.shape[1], len(rows)), scratch.hidden, gradient)
+        _add_product(rows, (whole(1), rows.shape[1]), (rows.shape[1], len(rows)), scratch.hidden, gradient)
     return loss
 
 
@@ -181,7 +185,7 @@ def descend(
 @kernel
 def log_shares(weights: Floats, examples: Examples, queries: Ints, scratch: Activations, shares: Floats) -> None:
     for query in queries:
-        rows = examples.rows[examples.block[query], : examples.count[query]]
+        rows = examples.rows[examples.block[query], : examples.size[query]]
         forward(weights, examples.context[query], rows, examples.base[query], scratch)
         for row in range(len(rows)):
             shares[query, row] = scratch.score[row]

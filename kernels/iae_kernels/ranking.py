@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iae_kernels.arrays import Doubles, Floats, Ints, Longs
+from iae_kernels.arrays import Doubles, Floats, Ints, Longs, flag, whole
 from iae_kernels.jit import helper, inline, kernel
 
 IN_TAIL, GIVEN = -1, -2
@@ -64,7 +64,7 @@ def _sift(heap: Longs, size: int, at: int, key: int) -> None:
 @helper
 def _sort_best(keys: Longs, size: int, best: int) -> None:
     """Leave the largest `best` of `keys[:size]` at the front, in falling order."""
-    root = np.int64(0)
+    root = whole(0)
     for at in range(best // 2 - 1, -1, -1):
         _sift(keys, best, at, keys[at])
     for at in range(best, size):
@@ -94,8 +94,8 @@ def top_users(
     """
     top = user.shape[1]
     for query in range(len(queries.start)):
-        _mark(heads, queries, query, entry_of, np.bool_(True))
-        size = np.int64(0)
+        _mark(heads, queries, query, entry_of, flag(True))
+        size = whole(0)
         for at in range(heads.start[query], heads.stop[query]):
             keys[size] = sort_key(bits[at], heads.user[at])
             size += entry_of[heads.user[at]] != GIVEN
@@ -110,7 +110,7 @@ def top_users(
                 candidate += 1
             user[query, place], entry[query, place] = candidate, IN_TAIL if candidate < users else GIVEN
             candidate += 1
-        _mark(heads, queries, query, entry_of, np.bool_(False))
+        _mark(heads, queries, query, entry_of, flag(False))
 
 
 class Places(NamedTuple):
@@ -142,7 +142,7 @@ def _count_keys_above(keys: Longs, size: int, probes: Longs, count: int) -> None
     while size > 0:
         half = (size + 1) >> 1
         for probe in range(np.uint64(count)):
-            found[probe] += half & -np.int64(keys[np.uint64(found[probe] + half - 1)] > wanted[probe])
+            found[probe] += half & -whole(keys[np.uint64(found[probe] + half - 1)] > wanted[probe])
         size -= half
 
 
@@ -150,7 +150,7 @@ def _count_keys_above(keys: Longs, size: int, probes: Longs, count: int) -> None
 def _place_in_head(heads: Heads, bits: Ints, query: int, entry_of: Ints, tallies: Tallies, places: Places) -> int:
     """Count who is ahead of each user, which costs far less than sorting the head. Returns how many it ranks."""
     keys, ahead, probes, _ = tallies
-    size, scored = np.int64(0), 0
+    size, scored = whole(0), 0
     for at in range(places.offsets[query], places.offsets[query + 1]):
         if places.user[at] >= 0 and entry_of[places.user[at]] >= 0:
             places.entry[at] = entry_of[places.user[at]]
@@ -159,7 +159,7 @@ def _place_in_head(heads: Heads, bits: Ints, query: int, entry_of: Ints, tallies
     _sort_best(keys, size, size)
     ahead[: size + 1] = 0
     for start in range(heads.start[query], heads.stop[query], PROBES):
-        count = np.int64(0)
+        count = whole(0)
         for entry in range(np.uint64(start), np.uint64(min(start + PROBES, heads.stop[query]))):
             probes[0, np.uint64(count)] = sort_key(bits[entry], heads.user[entry])
             count += entry_of[np.uint32(heads.user[entry])] != GIVEN
@@ -172,7 +172,7 @@ def _place_in_head(heads: Heads, bits: Ints, query: int, entry_of: Ints, tallies
     for at in range(places.offsets[query], places.offsets[query + 1]):
         if places.entry[at] >= 0:
             probes[0, 0] = sort_key(bits[places.entry[at]], places.user[at])
-            _count_keys_above(keys, size, probes, np.int64(1))
+            _count_keys_above(keys, size, probes, whole(1))
             places.rank[at] = ahead[probes[1, 0]]
     return scored
 
@@ -181,7 +181,7 @@ def _place_in_head(heads: Heads, bits: Ints, query: int, entry_of: Ints, tallies
 def place_users(heads: Heads, bits: Ints, queries: Queries, entry_of: Ints, tallies: Tallies, places: Places) -> None:
     vacated = tallies.vacated
     for query in range(len(queries.start)):
-        _mark(heads, queries, query, entry_of, np.bool_(True))
+        _mark(heads, queries, query, entry_of, flag(True))
         scored, counted = _place_in_head(heads, bits, query, entry_of, tallies, places), False
         for at in range(places.offsets[query], places.offsets[query + 1]):
             user = places.user[at]
@@ -202,4 +202,4 @@ def place_users(heads: Heads, bits: Ints, queries: Queries, entry_of: Ints, tall
             for lower in range(np.uint64(user - user % BLOCK), np.uint64(user)):
                 moved += entry_of[lower] != IN_TAIL
             places.rank[at] = scored + user - moved + 1
-        _mark(heads, queries, query, entry_of, np.bool_(False))
+        _mark(heads, queries, query, entry_of, flag(False))

@@ -7,12 +7,12 @@ import numpy as np
 from iae_kernels.arrays import Floats, Ints, Longs, Words
 from iae_kernels.chance import below
 from iae_kernels.evidence import Evidence
-from iae_kernels.features import ALONE, CONTEXT, Desk, fill_rows, study
+from iae_kernels.features import ALONE, CONTEXT, Desk, fill_context, fill_rows
 from iae_kernels.jit import inline, kernel
 from iae_kernels.matching import Given
 from iae_kernels.network import Activations, forward
 from iae_kernels.ranking import Heads
-from iae_kernels.shortlist import PRIOR_BLEND, Pool, Tuning
+from iae_kernels.shortlist import PRIOR_BLEND, Pool, Tuning, fill_pool
 
 SURE_DEPTH = 128
 POPULAR = 8192
@@ -22,7 +22,7 @@ _GRAIN = 1 << 24
 class Drawn(NamedTuple):
     """Up to `rows.shape[1]` users from each query's shortlist."""
 
-    count: Longs
+    size: Longs
     rows: Floats
     log_cheap: Floats
     chance: Floats  # that the user would be drawn
@@ -44,7 +44,8 @@ def draw_examples(
     for query in range(len(drawing.end)):
         if work > drawing.work_limit:
             return query
-        findings = study(evidence, given, query, tuning, desk, contexts[query])
+        findings = fill_pool(evidence, given, query, tuning, desk.matches, pool)
+        fill_context(evidence, given, query, desk, findings, contexts[query])
         future = given.user[given.stop[query] : drawing.end[query]]
         work += findings.work + len(future)
         for step in range(len(future)):
@@ -72,7 +73,7 @@ def draw_examples(
         for user in future:
             if user >= 0:
                 step_of[user] = -1
-        drawn.count[query] = count
+        drawn.size[query] = count
         fill_rows(evidence, given, query, desk, findings.read, drawn.rows[query, :count])
     return len(drawing.end)
 
@@ -111,7 +112,9 @@ def score_queries(
     pool, out, heads = desk.pool, workings.activations, answers.heads
     for query in range(len(given.start)):
         context, entry = answers.contexts[query], heads.start[query]
-        _, read, listed, touched, _ = study(evidence, given, query, tuning, desk, context)
+        findings = fill_pool(evidence, given, query, tuning, desk.matches, pool)
+        _, read, listed, touched, _ = findings
+        fill_context(evidence, given, query, desk, findings, context)
         fill_rows(evidence, given, query, desk, read, workings.rows[:listed])
         least = np.float32(1e30)
         for at in range(listed):
@@ -166,6 +169,6 @@ def _ceiling(chances: Floats, ceiling: np.float32) -> np.float32:
         above = 0
         for chance in chances:
             above += chance > ceiling
-        if above >= min(SURE_DEPTH, len(chances)) or ceiling < 1e-30:
+        if above >= min(SURE_DEPTH, len(chances)) or not ceiling > 1e-30:
             return ceiling
         ceiling *= np.float32(0.8)

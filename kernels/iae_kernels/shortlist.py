@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iae_kernels.arrays import Floats, Ints, Longs
+from iae_kernels.arrays import Floats, Ints, Longs, whole
 from iae_kernels.evidence import Evidence
 from iae_kernels.jit import helper, inline
 from iae_kernels.lanes import WIDTH, load, splat, store, total
@@ -15,6 +15,7 @@ WINDOW = 2048  # the most events read of one past cascade
 RECENT_EVENTS = 256
 KIN_UP_TO = 4  # given users; with more, one hop finds enough
 OWN_BLEND, KIN_BLEND, PRIOR_BLEND, BLEND = range(WAYS, WAYS + 4)
+_FEW_CASCADES = 50
 _NEIGHBOURS = 4
 BUCKETS = 4096  # of a positive float's leading bits, each about 4% wide
 _TINY = np.float32(1e-12)
@@ -99,7 +100,7 @@ def _afford(
 def _touch(pool: Pool, touched: int, user: int, weight: np.float32) -> int:
     at = np.uint32(user)
     pool.user[np.uint64(touched)] = user
-    touched += pool.sums[at] == 0
+    touched += bool(pool.sums[at] == 0)
     pool.sums[at] += weight
     return touched
 
@@ -136,8 +137,8 @@ def _move_best_to_front(pool: Pool, touched: int, most: int) -> int:
 @helper
 def fill_pool(evidence: Evidence, given: Given, query: int, tuning: Tuning, matches: Matches, pool: Pool) -> Findings:
     """Given users stay out of the pool, because their sums start above zero."""
-    start, stop, now = given.start[query], given.stop[query], np.int64(given.now[query])
-    zero, source = np.int64(0), given.user[start]
+    start, stop, now = given.start[query], given.stop[query], whole(given.now[query])
+    zero, source = whole(0), given.user[start]
     blend = tuning.blends[int(stop - start == 1)]
     direct = found = match_cascades(evidence, given, query, matches)
     for lane in range(0, WAYS, WIDTH):
@@ -162,7 +163,7 @@ def fill_pool(evidence: Evidence, given: Given, query: int, tuning: Tuning, matc
     if budget > 0 and stop - start <= KIN_UP_TO:
         for at in range(np.uint64(touched)):
             pool.cheap[at] = pool.sums[pool.user[at]] ** 2 / np.sqrt(evidence.prior[pool.user[at]])
-        kin = _move_best_to_front(pool, touched, np.int64(KIN))
+        kin = _move_best_to_front(pool, touched, whole(KIN))
         found = match_kin(evidence, pool.user[:kin], pool.cheap, now, matches, found)
         kinship = 1e-30
         for match in range(direct, found):
@@ -177,7 +178,8 @@ def fill_pool(evidence: Evidence, given: Given, query: int, tuning: Tuning, matc
         matches.match_of[matches.cascade[match]] = -1
 
     prior_blend = blend[PRIOR_BLEND]
-    for clock in range(max(0, now - RECENT_EVENTS), now):
+    # In a log of a few cascades, the latest events are merely the end of the last one.
+    for clock in range(max(0, now - RECENT_EVENTS) if len(evidence.start_clock) > _FEW_CASCADES else now, now):
         recency = prior_blend / np.float32(RECENT_EVENTS // 2 + 2 * (now - clock))
         touched = _touch(pool, touched, evidence.user[evidence.event_at[clock]], recency)
     popular = 0

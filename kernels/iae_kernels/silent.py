@@ -1,7 +1,5 @@
 """Training spaces on sampled triples that include silent users, at a cost linear in events."""
 
-import numpy as np
-
 from iae_kernels.arrays import Floats, Ints, Words
 from iae_kernels.chance import below
 from iae_kernels.jit import kernel
@@ -11,7 +9,7 @@ from iae_kernels.spaces import Spaces
 # Columns of what is known about a slot.
 COUNT, SMALL_COUNT, PLACES, CLOSENESS = range(4)
 
-_SILENT_MARGIN = np.float32(2)
+_SILENT_MARGIN = 2.0
 
 
 @kernel
@@ -41,7 +39,7 @@ def train_with_silent_users(
                         step(solver, spaces.slot[early], spaces.slot[late], spaces.level[late] - spaces.level[early])
                         triples += 1
                     for _ in range(silent_draws):
-                        silent = np.int32(first_slot + below(state, slots))
+                        silent = first_slot + below(state, slots)
                         if member_of[silent] != cascade:
                             step(solver, spaces.slot[event], silent, _SILENT_MARGIN)
                             triples += 1

@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from iae_kernels.arrays import Floats, Ints, Longs, Words
 from iae_kernels.jit import kernel
 

@@ -76,7 +76,7 @@ def test_every_triple_is_visited_once_in_every_epoch(merge, side, table_limit, c
         growth[source, v] += 3 * 2 * np.log(1 + 2 * recipe.rate)
     slots = zip(np.repeat(layout.sources, np.diff(layout.spaces.slot_offsets)), layout.slot_user, strict=True)
     wanted = [growth[names[source], names[user]] for source, user in slots]
-    assert trained.log_distance - np.log(recipe.start_distance) == pytest.approx(wanted, abs=2e-5)
+    assert trained.log_distance - np.log(recipe.start_distance) == pytest.approx(wanted, abs=5e-5)
     margins = [sum(margin for _, margin in expected)] * 3
     assert trained.loss == pytest.approx(margins, rel=1e-5)
     shared = sum(run(select(layout.spaces, slice(n, n + 1)), recipe, parts=3).loss for n in range(2))

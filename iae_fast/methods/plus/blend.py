@@ -48,25 +48,27 @@ def tuning_for(effort: Effort, blends: Floats) -> Tuning:
 
 def blend_examples(drawn: Drawn, cascades: int) -> tuple[Floats, Floats, Floats]:
     """Per drawn user: the blend's parts, how many users they stand for, and their share of the right answers."""
-    real = np.arange(drawn.step.shape[1]) < drawn.count[:, None]
+    real = np.arange(drawn.step.shape[1]) < drawn.size[:, None]
     parts = np.exp2(np.where(real[..., None], drawn.rows[: len(real), :, _COLUMNS], 0))
     parts[..., :-1] = np.maximum(parts[..., :-1] - 1.1 * FLOOR, 0)
     parts[..., -1] /= cascades
-    stands_for = real / drawn.chance
+    stands_for = real.astype(np.float32) / drawn.chance
     right = (drawn.step >= 0) * stands_for
-    return parts, stands_for, right / np.maximum(right.sum(axis=1, keepdims=True), 1)
+    return parts, stands_for, right / np.maximum(right.sum(axis=1, keepdims=True), np.float32(1))
 
 
 def fit_blend(parts: Floats, stands_for: Floats, right: Floats) -> Floats:
     """Make the right users' share of the cheap score large, by multiplicative steps, which keep weights positive."""
     first = FIRST_BLENDS[0, _PARTS]
     weights, answered = first, right.sum(axis=1)
-    mass = np.einsum("qrp,qr->qp", parts, stands_for) + 1e-9
+    mass = np.einsum("qrp,qr->pq", parts, stands_for).copy() + 1e-9
     query, row = np.nonzero(right)
-    parts, right = parts[query, row], right[query, row]
+    parts, right = parts[query, row].T.copy(), right[query, row]
     for _ in range(_ROUNDS):
-        found = np.einsum("rp,r->p", parts, right / (parts * weights).sum(axis=1))
-        expected = np.einsum("qp,q->p", mass, answered / (mass * weights).sum(axis=1))
+        found, expected = (
+            np.einsum("pr,r->p", amounts, counted / np.einsum("pr,p->r", amounts, weights))
+            for amounts, counted in ((parts, right), (mass, answered))
+        )
         caution = _PRIOR_QUERIES / first.sum()
         weights = (weights * found + caution * first) / (expected + caution)
         weights *= first.sum() / weights.sum()

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+MAX_SLOTS = 8192  # per space, so that a query's cost is bounded
 LARGE_LOG = 1_000_000  # events
 
 

@@ -39,7 +39,8 @@ def plan_folds(log: Cascades, random: np.random.Generator) -> list[Fold]:
             Fold("later" if number % 2 else "cut", later, seeds[0], 0.7**number),
             Fold("amid", amid, seeds[1], 0.3),
         ]
-    return [fold for fold in folds if 0 < len(fold.held) < len(log)]
+    # A single cascade leaves nothing to hold out. An empty rehearsal leaves every learned part at its starting point.
+    return [fold for fold in folds if 0 < len(fold.held) < len(log)] or [Fold("amid", shuffled[:0], 0, 1)]
 
 
 def evidence_for(log: Cascades, fold: Fold) -> Cascades:

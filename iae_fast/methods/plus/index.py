@@ -3,6 +3,7 @@
 import threading
 
 import numpy as np
+from numpy.typing import NDArray
 
 from iae_fast.history import History, groups
 from iae_fast.methods.base import Arrays
@@ -57,7 +58,7 @@ class Index:
         )
         self._local = threading.local()
 
-    def _ticks(self, time: Doubles) -> np.ndarray:
+    def _ticks(self, time: Doubles) -> NDArray[np.uint32]:
         """Times as 32-bit numbers. The first and last are kept for times outside the log; NaN comes last."""
         ticks = (time - self._first) * ((_TICKS - 4) / self._span) + 1
         return np.maximum(np.fmin(ticks, _TICKS - 1, out=ticks), 0, out=ticks).astype(np.uint32)

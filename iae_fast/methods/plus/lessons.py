@@ -34,12 +34,12 @@ class Course(NamedTuple):
 
 
 class Lessons(NamedTuple):
-    # Per query. Its examples are the first `count` of `rows[block]`, where `rows` is shared by all folds.
+    # Per query. Its examples are the first `size` of `rows[block]`, where `rows` is shared by all folds.
     block: Longs
     context: Floats
     remaining: Longs  # adopters still to come
     trust: Floats  # in `remaining`, which is too low for a cascade that the log cut short
-    count: Longs
+    size: Longs
     log_cheap: Floats
     chance: Floats
     step: Ints
@@ -84,7 +84,7 @@ class _Rehearsal:
     def _draw(self, blends: Floats, queries: int, work_limit: int) -> Drawn:
         shape = queries, ROWS_PER_QUERY
         drawn = Drawn(
-            count=np.zeros(queries, np.int64),
+            size=np.zeros(queries, np.int64),
             rows=self.plan.rows,
             log_cheap=np.zeros(shape, np.float32),
             chance=np.ones(shape, np.float32),
@@ -100,11 +100,11 @@ class _Rehearsal:
         drawn = self._draw(
             FIRST_BLENDS, min(len(self.end), len(self.plan.rows) // _PILOT + 20), self.plan.work_limit // _PILOT
         )
-        return self.contexts[: len(drawn.count), ALONE], *blend_examples(drawn, len(self.index.evidence.start_clock))
+        return self.contexts[: len(drawn.size), ALONE], *blend_examples(drawn, len(self.index.evidence.start_clock))
 
     def lessons(self, blends: Floats) -> Lessons:
         drawn, held = self._draw(blends, len(self.end), self.plan.work_limit), self.held
-        done = len(drawn.count)
+        done = len(drawn.size)
         adopters = np.repeat(held.sizes - 1, held.sizes)
         events = np.flatnonzero((held.position > 0) & (adopters > 1))
         events = self.random.choice(events, min(len(events), _ADOPTIONS_PER_FOLD), replace=False)
@@ -113,7 +113,7 @@ class _Rehearsal:
             context=self.contexts[:done],
             remaining=(self.end - self.given.stop)[:done],
             trust=self.plan.fold.weight * self.course.finished[self.cascade[:done]],
-            count=drawn.count,
+            size=drawn.size,
             log_cheap=drawn.log_cheap,
             chance=drawn.chance,
             step=drawn.step,
@@ -127,7 +127,7 @@ class _Rehearsal:
 def rehearse(course: Course, workers: Workers) -> tuple[Lessons, Floats, Floats]:
     """Returns the lessons of every fold, the rows that they point into, and the cheap score's fitted blends."""
     effort, folds = course.effort, plan_folds(course.log, np.random.default_rng(course.settings.seed))
-    lone_share = min(1, effort.lone_queries / sum(len(fold.held) for fold in folds))
+    lone_share = min(1, effort.lone_queries / max(1, sum(len(fold.held) for fold in folds)))
     lone = [int(np.ceil(lone_share * len(fold.held))) for fold in folds]
     blocks = offsets_of(np.array(lone) + effort.running_queries // len(folds))
     rows = np.empty((blocks[-1], ROWS_PER_QUERY, ROW), np.float32)

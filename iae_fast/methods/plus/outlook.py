@@ -5,7 +5,6 @@ import numpy as np
 from iae_fast.methods.base import Arrays
 from iae_fast.methods.plus.lessons import Lessons
 from iae_fast.methods.plus.regression import regress
-from iae_kernels.arrays import Floats
 from iae_kernels.evidence import PLACE, TRAITS
 from iae_kernels.features import ALONE, CONSTANT, CONTEXT, OWN_SIZE
 
@@ -23,11 +22,6 @@ def fit_outlook(lessons: Lessons) -> Arrays:
     return {"size": size, "end": end}
 
 
-def predict(coefficients: Floats, contexts: Floats) -> Floats:
-    linear: Floats = (coefficients[contexts[:, ALONE].astype(int)] * contexts).sum(axis=1)
-    return linear
-
-
 def fit_usual_lateness(lessons: Lessons) -> Arrays:
     known, prior = lessons.known, np.zeros(TRAITS + 1)
     prior[PLACE], prior[-1] = 1, 0.5
@@ -36,8 +30,3 @@ def fit_usual_lateness(lessons: Lessons) -> Arrays:
     weight = lessons.lateness_weight[~known]
     unknown = (np.sum(weight * lessons.lateness[~known]) + 0.5) / (weight.sum() + 1)
     return {"lateness": lateness, "unknown_lateness": np.array([unknown], np.float32)}
-
-
-def usual_lateness(coefficients: Floats, traits: Floats) -> Floats:
-    lateness: Floats = np.einsum("...t,t->...", traits, coefficients[:-1]) + coefficients[-1]
-    return np.clip(lateness, 0, 1)

@@ -5,13 +5,12 @@ import numpy as np
 from iae_fast.history import History
 from iae_fast.methods.base import Arrays, Goal, Ranker, Scored
 from iae_fast.methods.plus.blend import tuning_for
-from iae_fast.methods.plus.effort import effort_for
+from iae_fast.methods.plus.effort import MAX_SLOTS, effort_for
 from iae_fast.methods.plus.index import Index
-from iae_fast.methods.plus.outlook import predict, usual_lateness
-from iae_fast.methods.plus.scorer import activations
-from iae_fast.methods.plus.spaces import MAX_SLOTS
+from iae_fast.methods.plus.regression import predict, usual_lateness
 from iae_kernels.arrays import Floats, Ints, Longs
 from iae_kernels.features import ROW
+from iae_kernels.network import activations
 from iae_kernels.ranking import Queries
 from iae_kernels.scoring import POPULAR, SURE_DEPTH, Answers, Scorer, Workings, score_queries
 from iae_kernels.shortlist import RECENT_EVENTS, WINDOW
@@ -65,4 +64,5 @@ class PlusRanker(Ranker):
         return {"expected_audience": expected, "chance_ended": self._chance_of_end(contexts)}
 
     def _chance_of_end(self, contexts: Floats) -> Floats:
-        return (1 + np.tanh(predict(self.arrays["end"], contexts) / 2)) / 2
+        chance: Floats = (1 + np.tanh(predict(self.arrays["end"], contexts) / 2)) / 2
+        return chance

@@ -1,17 +1,19 @@
 """Ridge regression with a link, for the few numbers that a query as a whole needs."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from iae_kernels.arrays import Doubles, Floats
+from iae_kernels.features import ALONE
 from iae_kernels.gram import gram
 
 Link = Literal["identity", "logit"]
 
 
 def regress(
-    inputs: Floats, target: np.ndarray, weight: np.ndarray, link: Link, prior: Doubles, ridge: Doubles | float
+    inputs: Floats, target: NDArray[Any], weight: NDArray[Any], link: Link, prior: Doubles, ridge: Doubles | float
 ) -> Floats:
     """Coefficients by Newton's method. With little data they stay near `prior`."""
     columns = np.ascontiguousarray(inputs.T, np.float64)
@@ -37,3 +39,14 @@ def regress(
         if gain < 1e-4 * value:
             break
     return coefficients.astype(np.float32)
+
+
+def predict(coefficients: Floats, contexts: Floats) -> Floats:
+    """From the coefficients for running cascades and, second, for lone sources."""
+    linear: Floats = (coefficients[contexts[:, ALONE].astype(int)] * contexts).sum(axis=1)
+    return linear
+
+
+def usual_lateness(coefficients: Floats, traits: Floats) -> Floats:
+    lateness: Floats = np.einsum("...t,t->...", traits, coefficients[:-1]) + coefficients[-1]
+    return np.clip(lateness, 0, 1)

@@ -5,12 +5,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from iae_fast.methods.plus.lessons import ROWS_PER_QUERY, Lessons
-from iae_fast.methods.plus.outlook import usual_lateness
-from iae_fast.methods.plus.regression import regress
+from iae_fast.methods.plus.regression import regress, usual_lateness
 from iae_kernels.arrays import Bools, Doubles, Floats, Ints, Longs
 from iae_kernels.evidence import TRAITS
 from iae_kernels.features import ALONE, CONSTANT, CONTEXT, FIRST_TRAIT, OWN_SIZE, ROW
-from iae_kernels.network import HIDDEN, TO_SCORE, WEIGHT_ROWS, Activations, Adam, Examples, descend, log_shares
+from iae_kernels.network import HIDDEN, TO_SCORE, WEIGHT_ROWS, Adam, Examples, activations, descend, log_shares
 
 Network = Literal["audience", "next"]
 
@@ -28,7 +27,7 @@ _CALIBRATION_QUERIES = 1000
 class Syllabus(NamedTuple):
     lessons: Lessons
     rows: Floats
-    lateness: Floats  # see outlook.usual_lateness
+    lateness: Floats  # see regression.usual_lateness
     mean: Floats  # of a row's inputs followed by a context's
     spread: Floats
     seed: int
@@ -40,14 +39,12 @@ class Taught(NamedTuple):
     loss: Doubles
 
 
-def activations(rows: int) -> Activations:
-    return Activations(np.empty((rows, HIDDEN), np.float32), *np.empty((2, rows), np.float32))
-
-
 def input_scaling(lessons: Lessons, rows: Floats) -> tuple[Floats, Floats]:
     """Each input's mean and spread. An input that never varied gets an infinite spread, and so no weight."""
-    query, row = _drawn(lessons, np.arange(0, len(lessons.count), 1 + len(lessons.count) // 1000))
-    samples = rows[lessons.block[query], row] if len(query) else np.zeros((1, ROW), np.float32), lessons.context
+    query, row = _drawn(lessons, np.arange(0, len(lessons.size), 1 + len(lessons.size) // 1000))
+    if not len(query):
+        return np.zeros(TO_SCORE, np.float32), np.ones(TO_SCORE, np.float32)
+    samples = rows[lessons.block[query], row], lessons.context
     mean, spread = (np.concatenate([measure(sample, axis=0) for sample in samples]) for measure in (np.mean, np.std))
     spread = np.where(spread < 1e-3, np.inf, np.maximum(spread, 0.05))
     mean[ROW + CONSTANT], spread[ROW + CONSTANT] = 0, 1
@@ -60,7 +57,7 @@ def teach(syllabus: Syllabus, network: Network) -> Taught:
     examples = _examples(syllabus, network, right)
     useful, alone = examples.target.sum(axis=1) > 0.2 * (network == "next"), lessons.context[:, ALONE] == 1
     if network == "audience":
-        useful &= alone | (random.random(len(alone)) < alone.mean())
+        useful &= alone | (random.random(len(alone)) < alone.sum() / max(len(alone), 1))
     weights, loss = _fit(examples, np.flatnonzero(useful).astype(np.int32), _RATES[network], random)
     calibration = [
         _calibrate(lessons, examples, weights, right, random.permutation(np.flatnonzero(chosen)), network)
@@ -72,7 +69,7 @@ def teach(syllabus: Syllabus, network: Network) -> Taught:
 def _examples(syllabus: Syllabus, network: Network, right: Bools) -> Examples:
     lessons = syllabus.lessons
     remaining = np.maximum(lessons.remaining, 1)[:, None].astype(np.float32)
-    target = right / lessons.chance
+    target = right.astype(np.float32) / lessons.chance
     lateness, lateness_weight = np.zeros((2, *target.shape), np.float32)
     if network == "audience":
         target *= np.where(lessons.context[:, [ALONE]] == 1, 1, _RUNNING_WEIGHT)
@@ -83,13 +80,13 @@ def _examples(syllabus: Syllabus, network: Network, right: Bools) -> Examples:
         lateness_weight = _ORDER_WEIGHT * target / remaining * (remaining > 1)
         # Average precision counts each cascade once, yet rewards a right user more where there are many.
         target /= remaining**0.6
-        target /= 3 * target.sum(axis=1).mean() + 1e-9
+        target /= 3 * target.sum() / max(len(target), 1) + 1e-9
     else:
         # Users who came soon after were nearly right, and steady the learning on small logs.
         target += _SOON[np.minimum(lessons.step, len(_SOON) - 1)] / lessons.chance
     return Examples(
         block=lessons.block,
-        count=lessons.count,
+        size=lessons.size,
         context=lessons.context,
         rows=syllabus.rows,
         base=lessons.log_cheap - np.log(lessons.chance),
@@ -97,14 +94,14 @@ def _examples(syllabus: Syllabus, network: Network, right: Bools) -> Examples:
         lateness=lateness,
         lateness_weight=lateness_weight,
         mean=syllabus.mean,
-        scale=1 / syllabus.spread,
+        scale=np.reciprocal(syllabus.spread),
     )
 
 
 def _fit(examples: Examples, queries: Ints, rate: float, random: np.random.Generator) -> tuple[Floats, Doubles]:
     """Untrained, the network adds nothing to the cheap score, so a log of few cascades is ranked by counting."""
     steps = min(_PASSES * len(queries) // _BATCH, _MAX_STEPS)
-    adam = Adam(*np.zeros((4, WEIGHT_ROWS, HIDDEN), np.float32), _DECAY / (len(queries) + 300))
+    adam = Adam._make([*np.zeros((4, WEIGHT_ROWS, HIDDEN), np.float32), _DECAY / (len(queries) + 300)])
     adam.scaled[:TO_SCORE] = random.normal(0, 0.5 / np.sqrt(TO_SCORE), (TO_SCORE, HIDDEN))
     order = np.concatenate([random.permutation(queries) for _ in range(_PASSES)])
     batches = order[: steps * _BATCH].reshape(steps, _BATCH)
@@ -134,5 +131,5 @@ def _calibrate(
 
 
 def _drawn(lessons: Lessons, queries: Longs) -> tuple[Longs, Longs]:
-    query, row = np.nonzero(np.arange(ROWS_PER_QUERY) < lessons.count[queries, None])
+    query, row = np.nonzero(np.arange(ROWS_PER_QUERY) < lessons.size[queries, None])
     return queries[query], row

@@ -7,6 +7,7 @@ import numpy as np
 from iae_fast.cascades import offsets_of, spans
 from iae_fast.history import History
 from iae_fast.methods.base import Arrays
+from iae_fast.methods.plus.effort import MAX_SLOTS
 from iae_fast.methods.solvers import START_DISTANCE, new_radial
 from iae_fast.methods.spaces import lay_out, per_space, select
 from iae_fast.settings import Settings
@@ -16,7 +17,6 @@ from iae_kernels.silent import CLOSENESS, COUNT, count_slots, train_with_silent_
 from iae_kernels.spaces import Spaces
 
 SILENT_DRAWS = 3
-MAX_SLOTS = 8192  # per space, so that a query's cost is bounded
 _TASK_EVENTS = 1 << 18
 
 
@@ -52,7 +52,8 @@ def train_spaces(
 
 
 def _train(settings: Settings, task: _Task) -> _Trained:
-    assert settings.epochs is not None and settings.learning_rate is not None
+    assert settings.epochs is not None
+    assert settings.learning_rate is not None
     spaces, offsets = task.spaces, task.spaces.slot_offsets
     solver = new_radial(int(offsets[-1]), START_DISTANCE, settings.learning_rate)
     scratch = np.full(offsets[-1], -1, np.int32), np.zeros(1, np.uint64)

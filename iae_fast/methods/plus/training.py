@@ -31,7 +31,7 @@ def train(job: Job, without: Sequence[int] = ()) -> Learned:
         taught = dict(zip(_NETWORKS, local.map(teach, syllabus, _NETWORKS), strict=True))
         for name, network in taught.items():
             arrays |= {f"{name}_weights": network.weights, f"{name}_calibration": network.calibration}
-        report = {"rehearsed_queries": len(lessons.count), "scorer_loss": taught["next"].loss.tolist()}
+        report = {"rehearsed_queries": len(lessons.size), "scorer_loss": taught["next"].loss.tolist()}
         del lessons, rows, syllabus
         advance(1)
         spaces, triples = train_spaces(job.history, course.finished, job.settings, job.workers)
