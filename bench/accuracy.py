@@ -1,0 +1,174 @@
+"""The default method's figures on the seven sets: `python -m bench.accuracy [test] [ablation]`.
+
+Prints the tables of docs/accuracy.md and docs/how-it-works.md, and draws the reliability plot.
+"""
+
+import sys
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+import iae_fast
+from iae_fast.datasets import load_dataset
+from iae_fast.evaluation import sit
+from iae_fast.methods import COUNTING, find_method
+from iae_fast.methods.base import Job
+from iae_fast.methods.iae import SpaceRanker
+from iae_fast.methods.plus.ranker import PlusRanker
+from iae_fast.methods.plus.training import train as train_plus
+from iae_fast.metrics import mark, set_exam
+from iae_fast.queries import standings, whole_cascades
+from iae_fast.split import split_cascades
+from iae_fast.workers import Workers
+from iae_kernels import features as inputs
+from iae_kernels.evidence import PLACE
+from iae_kernels.matching import KINDRED
+from iae_kernels.silent import CLOSENESS
+
+SETS = ("twitter-569", "memes", "twitter", "douban", "android", "christianity", "memetracker")
+NEXT_SETS = SETS[2:]
+SEEDS = (0, 1, 2)
+WORKERS = Workers(2)
+PLOT = Path(__file__).parents[1] / "docs" / "figures" / "reliability.png"
+BINS = np.append(0, np.geomspace(0.003, 1, 12))
+
+HIDDEN = {
+    "the space's distance": [inputs.SPACE],
+    "the source's own counts": [inputs.OWN_RATE, inputs.OWN_SMALL_RATE, inputs.OWN_PLACE],
+    "pooled cascades": [*range(inputs.FIRST_TRACE), inputs.HITS, inputs.POOLED_PLACE],
+    "nearness to given users": range(inputs.FIRST_TRACE, inputs.FIRST_TRACE + KINDRED),
+    "two hops": [inputs.FIRST_TRACE + KINDRED],
+    "recent activity": range(inputs.LAST_SEEN, inputs.HITS),
+    "the user's habits": range(inputs.FIRST_TRAIT, inputs.SPACE),
+}
+
+
+def marks(ranker, test, task, **options):
+    return sit(ranker, set_exam(ranker.history, test, task, **options), WORKERS)
+
+
+def best_counting(history, test):
+    found = (marks(find_method(name).ranker(history, {}), test, "audience").metrics["map"] for name in COUNTING)
+    return max(found, key=np.mean)
+
+
+def geometric(values):
+    return float(np.exp(np.mean(np.log(values))))
+
+
+def print_table(header, rows):
+    lines = [header, ["---"] * len(header), *rows]
+    cells = ([f"{cell:.3f}" if isinstance(cell, float) else cell for cell in line] for line in lines)
+    print("\n".join(f"| {' | '.join(line)} |" for line in cells), end="\n\n", flush=True)
+
+
+def top_100(model, test):
+    """The probabilities of each test source's top 100, and those of the ones who did adopt."""
+    sources = test.take(np.arange(len(test)), np.ones(len(test), np.int64))
+    exam = set_exam(model.history, test, "audience")
+    found = standings(model.ranker, exam.queries, exam.goal, exam.offsets, exam.target, WORKERS)
+    predicted = iae_fast.rank(model, cascades=sources, top=100)["probability"].to_numpy()
+    return predicted, found.score[(found.rank > 0) & (found.rank <= 100)]
+
+
+def log_errors(model, test):
+    """Of `forecast`, and of the source's mean past size (or the log's, for a new source)."""
+    log, asked = model.history.log, whole_cascades(model.history, test)
+    source, room = asked.user[asked.start], model.history.users + 1
+    started, reached = (np.bincount(log.sources, weight, room)[source] for weight in (None, log.sizes - 1))
+    past = np.where(started > 0, reached / np.maximum(started, 1), log.sizes.mean() - 1)
+    expected = model.ranker.forecast(asked._replace(stop=asked.start + 1))["expected_audience"]
+    return [np.abs(np.log1p(guess) - np.log(test.sizes)).mean() for guess in (expected, past)]
+
+
+def mean_position_order(model, test):
+    exam = set_exam(model.history, test, "order")
+    found = standings(model.ranker, exam.queries, exam.goal, exam.offsets, exam.target, WORKERS)
+    place = np.append(model.ranker.index.evidence.traits[:, PLACE], 0)[exam.target]
+    return mark(exam, found._replace(lateness=place), model.history).means()["order"]
+
+
+def on_test_data():
+    tables, figure = defaultdict(list), Figure((6, 4.6), layout="constrained")
+    axes = figure.subplots()
+    for name in SETS:
+        train, _, test = load_dataset(name)
+        models = [iae_fast.fit(train, seed=seed) for seed in SEEDS]
+        ours = np.mean([marks(model.ranker, test, "audience").metrics["map"] for model in models], axis=0)
+        counting = best_counting(models[0].history, test)
+        draws = np.random.default_rng(0).integers(len(ours), size=(2000, len(ours)))
+        interval = "{:+.3f} to {:+.3f}".format(*np.quantile((ours - counting)[draws].mean(axis=1), [0.025, 0.975]))
+        order = np.mean([marks(model.ranker, test, "order").means()["order"] for model in models])
+        ratio, usual_order = ours.mean() / counting.mean(), mean_position_order(models[0], test)
+        tables["audience"].append([name, ours.mean(), counting.mean(), ratio, interval, order, usual_order])
+
+        predicted, adopted = map(np.concatenate, zip(*(top_100(model, test) for model in models), strict=True))
+        errors = np.mean([log_errors(model, test) for model in models], axis=0)
+        tables["size"].append([name, float(predicted.sum() / len(adopted)), *errors])
+        rows, mass, hits = (
+            np.histogram(values, BINS, weights=weights)[0]
+            for values, weights in ((predicted, None), (predicted, predicted), (adopted, None))
+        )
+        enough = (mass >= 5 * len(SEEDS)) & (hits > 0)
+        axes.loglog(mass[enough] / rows[enough], hits[enough] / rows[enough], marker="o", markersize=3, label=name)
+
+        if name in NEXT_SETS:
+            tables["next"].append([name])
+            for end_token in (False, True):
+                means = [marks(model.ranker, test, "next", end_token=end_token).means() for model in models]
+                scores = (np.mean([one[metric] for one in means]) for metric in ("hits@10", "map@10", "hits@100"))
+                tables["next"][-1].append(" / ".join(f"{100 * score:.2f}" for score in scores))
+    tables["audience"].append(["geometric mean", "", "", geometric([row[3] for row in tables["audience"]]), "", "", ""])
+    header = ["set", "MAP", "best counting", "ratio", "95% interval of the gain", "order", "order by mean position"]
+    print_table(header, tables["audience"])
+    print_table(["set", "users only", "end token counted"], tables["next"])
+    print_table(["set", "predicted / actual", "log error of `forecast`", "of mean past size"], tables["size"])
+    axes.axline((0.01, 0.01), (1, 1), color="grey", linewidth=1)
+    axes.set(xlabel="predicted probability", ylabel="share who adopted", title="Top 100 of each test source")
+    axes.legend()
+    figure.savefig(PLOT, dpi=100)
+
+
+def variants(train):
+    """Rankers that each lack or change one part."""
+    model = iae_fast.fit(train)
+    history, arrays, job = model.history, model.learned.arrays, Job(model.history, model.settings, WORKERS)
+    yield "`iae-plus`", model.ranker
+    for part, columns in HIDDEN.items():
+        yield f"without {part}", PlusRanker(history, train_plus(job, list(columns)).arrays)
+    idle = {name: np.zeros_like(array) for name, array in arrays.items() if name.endswith("_weights")}
+    yield "without the networks: the cheap score alone", PlusRanker(history, arrays | idle)
+    longer = train_plus(job._replace(settings=replace(model.settings, epochs=10, learning_rate=0.02))).arrays
+    yield "with spaces trained for 10 epochs at rate 0.02", PlusRanker(history, longer)
+    for label, learned in (("the spaces alone", arrays), ("the spaces alone, 10 epochs at rate 0.02", longer)):
+        yield label, SpaceRanker(history, learned | {"closeness": learned["slot_values"][:, CLOSENESS]})
+    yield "the paper's spaces alone (`iae`)", iae_fast.fit(train, "iae").ranker
+    yield "`own`", find_method("own").ranker(history, {})
+
+
+def ablation():
+    found = defaultdict(lambda: defaultdict(list))
+    for name in SETS:
+        train, valid, _ = load_dataset(name)
+        if valid is None:
+            train, _, valid = split_cascades(train, "random", test=0.2)
+        counting = None
+        for label, ranker in variants(train):
+            counting = counting or best_counting(ranker.history, valid).mean()
+            found[label]["audience"].append(marks(ranker, valid, "audience").means()["map"] / counting)
+            found[label]["order"].append(marks(ranker, valid, "order").means()["order"])
+            if name in NEXT_SETS:
+                found[label]["next"].append(marks(ranker, valid, "next").means()["map@10"])
+    rows = [
+        [label, geometric(one["audience"]), float(np.mean(one["order"])), f"{100 * geometric(one['next']):.2f}"]
+        for label, one in found.items()
+    ]
+    print_table(["variant", "MAP over best counting", "order", "next MAP@10, %"], rows)
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ("test", "ablation"):
+        {"test": on_test_data, "ablation": ablation}[part]()
