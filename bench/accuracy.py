@@ -7,6 +7,7 @@ import sys
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -141,9 +142,10 @@ def variants(train):
         yield f"without {part}", PlusRanker(history, train_plus(job, list(columns)).arrays)
     idle = {name: np.zeros_like(array) for name, array in arrays.items() if name.endswith("_weights")}
     yield "without the networks: the cheap score alone", PlusRanker(history, arrays | idle)
-    longer = train_plus(job._replace(settings=replace(model.settings, epochs=10, learning_rate=0.02))).arrays
-    yield "with spaces trained for 10 epochs at rate 0.02", PlusRanker(history, longer)
-    for label, learned in (("the spaces alone", arrays), ("the spaces alone, 10 epochs at rate 0.02", longer)):
+    with patch("iae_fast.methods.plus.spaces.SILENT_DRAWS", 20):
+        stronger = train_plus(job._replace(settings=replace(model.settings, learning_rate=0.02))).arrays
+    yield "with stronger spaces (20 silent users per event, rate 0.02)", PlusRanker(history, stronger)
+    for label, learned in (("the spaces alone", arrays), ("the stronger spaces alone", stronger)):
         yield label, SpaceRanker(history, learned | {"closeness": learned["slot_values"][:, CLOSENESS]})
     yield "the paper's spaces alone (`iae`)", iae_fast.fit(train, "iae").ranker
     yield "`own`", find_method("own").ranker(history, {})

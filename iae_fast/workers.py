@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, TypeVar
@@ -72,7 +72,7 @@ class Workers:
                 future.cancel()
             raise
         finally:
-            executor.shutdown(wait=self.client is None)
+            executor.shutdown(wait=False)
 
 
 @contextmanager
@@ -80,19 +80,22 @@ def open_workers(threads: int | None = None, cluster: Any = None) -> Iterator[Wo
     """`cluster` is a Dask scheduler's address, or a client, which is left open."""
     check_range("--threads", threads, 1, MAX_THREADS)
     threads = threads or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
-    if not isinstance(cluster, str):
-        yield Workers(threads, cluster)
-        return
+    with ExitStack() as stack:
+        workers = Workers(threads, stack.enter_context(_connect(cluster)) if isinstance(cluster, str) else cluster)
+        # An interrupt may land between two results, where `map` does not see it.
+        stack.callback(workers.stop.fill, True)
+        yield workers
+
+
+def _connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError as error:
         raise IaeError('--cluster needs Dask. In a clone of iae-fast, run: pip install ".[cluster]"') from error
     try:
-        client = Client(cluster, timeout=10, set_as_default=False)
+        return Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise InputError(f"Cannot reach a Dask scheduler at {cluster}: {error}") from error
-    with client:
-        yield Workers(threads, client)
+        raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
 
 
 def batches(costs: Longs | Doubles, budget: float) -> list[slice]:

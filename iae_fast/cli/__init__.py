@@ -3,6 +3,7 @@
 import atexit
 import gc
 import logging
+import os
 import sys
 
 import typer
@@ -17,6 +18,8 @@ from iae_fast.cli.rank import forecast, rank
 from iae_fast.cli.sweep import sweep
 from iae_fast.cli.terminal import NoteHandler, note
 from iae_fast.errors import IaeError
+
+_INTERRUPTED = 130
 
 app = typer.Typer(
     help="Predict who will share a message, and in what order. Start with: iae-fast demo",
@@ -42,7 +45,7 @@ for command in (
 
 
 def main() -> None:
-    # Looking for cycles among Numba's objects, while they load and again at exit, is a fifth of a short command's time.
+    # Looking for cycles among Numba's objects, while they load and again at exit, slows every short command.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     for name in ("iae_fast", "iae_kernels"):
@@ -53,3 +56,9 @@ def main() -> None:
     except (IaeError, OSError, MemoryError) as error:
         note(f"Error: {str(error) or 'out of memory.'}")
         sys.exit(1)
+    except SystemExit as ending:
+        if ending.code == _INTERRUPTED:
+            # Files are already cleaned up, and an ordinary exit would wait for every thread's current task.
+            sys.stdout.flush()
+            os._exit(_INTERRUPTED)
+        raise

@@ -116,8 +116,10 @@ def match_cascades(evidence: Evidence, given: Given, query: int, matches: Matche
         user, back = given.user[event], stop - 1 - event
         if user < 0:
             continue
+        # A source without a time of its own began no later than its first adopter.
+        clock = min(given.clock[event], given.clock[min(event + 1, stop - 1)])
         limit = SOURCE_POSTINGS if number == 0 else LATEST_POSTINGS if back < 2 else OTHER_POSTINGS
-        low, present, high = _nearest_postings(evidence, user, given.clock[event], limit)
+        low, present, high = _nearest_postings(evidence, user, clock, limit)
         share = 1 / (high - low + 1)
         importance = 1 / np.log(evidence.posting_offsets[user + 1] - evidence.posting_offsets[user] + 2)
         importance_sum += importance
@@ -132,7 +134,7 @@ def match_cascades(evidence: Evidence, given: Given, query: int, matches: Matche
             place = past - evidence.offsets[cascade]
             weights = matches.weights[match]
             # A cascade that the user joined only later counts plainly, but never as a recent one.
-            age, earlier = given.clock[event] - evidence.posting[at], at < present
+            age, earlier = clock - evidence.posting[at], at < present
             just_now, lately = earlier * short / (short + abs(age)), earlier * long / (long + abs(age))
             if number == 0:
                 recent = earlier / (abs(present - at) + 1)

@@ -19,7 +19,7 @@ def rough_log2(value):
 
 def draw(model, given, future, now, room):
     index, user = model.ranker.index, np.array(given + future, np.int32)
-    asked, _ = index.read(Queries(np.array([0]), np.array([len(given)]), user, np.full(len(user), float(now))))
+    asked, _ = index.read(Queries(np.array([0]), np.array([len(given)]), user, np.full(len(user), now, float)))
     per_row = np.zeros((2, 1, room), np.float32)
     drawn = Drawn(np.zeros(1, int), np.zeros((1, room, ROW), np.float32), *per_row, np.zeros((1, room), np.int32))
     drawing, contexts = (
@@ -80,3 +80,10 @@ def test_a_sample_always_holds_the_next_adopter_and_stands_for_the_whole_shortli
     assert steps.tolist() == [future.index(user) if user in future else -1 for user in users]
     assert chances[users.index(300)] == 1
     assert np.sum(1 / chances) == pytest.approx(model.history.users, rel=0.2)
+
+
+def test_a_source_without_a_time_has_no_recent_cascades_from_after_the_query():
+    model = iae_fast.fit(random_log(0, cascades=40, users=30, sources=1))
+    for time, any_recent in ((-5, False), (200_000.5, True)):
+        draw(model, [0, 9], [], [np.nan, time], room=9)
+        assert (model.ranker.index.desk().matches.totals[matching.SOURCE_RECENT] > 0) == any_recent
