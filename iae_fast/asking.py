@@ -39,6 +39,10 @@ def ask(
         raise InputError("Give exactly one of --source, --cascades and --all-sources.")
     if after and source is None:
         raise InputError("--after goes with --source.")
+    if cascades is None and (options.exclude_users or options.since is not None or options.until is not None):
+        raise InputError(
+            "--since, --until and --exclude-users select from a log: give them to fit, or with --cascades."
+        )
     if all_sources:
         start = np.arange(len(history.sources))
         queries = Queries(start, start + 1, history.sources, np.full(len(start), np.nan))

@@ -1,7 +1,8 @@
 """Ranking users for sources and running cascades."""
 
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from functools import update_wrapper
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, ParamSpec
 
 import numpy as np
 import pyarrow as pa
@@ -20,6 +21,8 @@ from iae_kernels.ranking import GIVEN, Queries, top_users
 
 if TYPE_CHECKING:
     from iae_fast.read import Log
+
+Arguments = ParamSpec("Arguments")
 
 _ROW_COST = 4  # in head entries
 
@@ -87,9 +90,15 @@ def rank_batches(
             yield _table(ranker, {name: label[run] for name, label in labels.items()}, ids, rows)
 
 
-def rank(model: Model, source: str | None = None, **request: Any) -> pa.Table:
-    """The tables of `rank_batches`, which takes the same arguments, as one."""
-    return pa.concat_tables(rank_batches(model, source, **request))
+def _joined(batches: Callable[Arguments, Iterator[pa.Table]]) -> Callable[Arguments, pa.Table]:
+    def rank(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> pa.Table:
+        """The tables of `rank_batches`, which takes the same arguments, as one."""
+        return pa.concat_tables(batches(*arguments, **keywords))
+
+    return update_wrapper(rank, batches, assigned=())
+
+
+rank = _joined(rank_batches)
 
 
 def _answer(ranker: Ranker, request: _Request) -> _Rows:

@@ -90,6 +90,7 @@ def test_explanations_are_true_counts():
         ({}, "exactly one"),
         ({"source": "a", "all_sources": True}, "exactly one"),
         ({"all_sources": True, "after": ["a"]}, "--after goes with --source"),
+        ({"source": "a", "options": iae_fast.ReadOptions(exclude_users=["b"])}, "give them to fit"),
         ({"source": "a", "top": 0}, "--top"),
         ({"source": "a", "task": "order"}, "Unknown task"),
         ({"source": "a", "candidates": []}, "empty"),
