@@ -90,5 +90,5 @@ def info(model: ModelPath, json: Json = False) -> None:
 
 def _spell(value: Any) -> str:
     if isinstance(value, list):
-        return f"{value[0]:.4g} to {value[-1]:.4g} over {len(value)} epochs"
+        return f"{value[0]:.4g} to {value[-1]:.4g}"
     return f"{value:,}" if type(value) is int else f"{value:.15g}" if isinstance(value, float) else str(value)
