@@ -101,7 +101,7 @@ def _touch(pool: Pool, touched: int, user: int, weight: np.float32) -> int:
     at = np.uint32(user)
     pool.user[np.uint64(touched)] = user
     touched += bool(pool.sums[at] == 0)
-    pool.sums[at] += weight
+    pool.sums[at] += max(weight, _TINY)  # a sum left at zero would list the user again, past the pool's end
     return touched
 
 

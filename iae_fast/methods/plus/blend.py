@@ -10,7 +10,7 @@ from iae_kernels.features import FIRST_TRACE, FIRST_TRAIT, FLOOR, OWN_RATE
 from iae_kernels.scoring import Drawn
 from iae_kernels.shortlist import BLEND, KIN_BLEND, OWN_BLEND, PRIOR_BLEND, Tuning
 
-# Where fitting starts, and what a log too small to fit them is ranked by.
+# Where fitting starts.
 _FIRST_WEIGHTS = {
     matching.SOURCE: 0.4,
     matching.SOURCE_RECENT: 0.2,
@@ -40,6 +40,9 @@ _ROUNDS = 100
 _PRIOR_QUERIES = 4
 
 FIRST_BLENDS = np.array([[_FIRST_WEIGHTS.get(part, 0) for part in range(BLEND)]] * 2, np.float32)
+# For a lone source in a log too small to learn from: the three counting methods, and nothing that depends on age.
+COUNTING_BLEND = np.zeros(BLEND, np.float32)
+COUNTING_BLEND[[OWN_BLEND, matching.SOURCE, PRIOR_BLEND]] = 1, 0.1, 0.3
 
 
 def tuning_for(effort: Effort, blends: Floats) -> Tuning:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 MAX_SLOTS = 8192  # per space, so that a query's cost is bounded
+FEW_CASCADES = 20
 LARGE_LOG = 1_000_000  # events
 
 

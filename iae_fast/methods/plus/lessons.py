@@ -6,8 +6,8 @@ import numpy as np
 
 from iae_fast.cascades import Cascades, offsets_of
 from iae_fast.history import History
-from iae_fast.methods.plus.blend import FIRST_BLENDS, blend_examples, fit_blend, tuning_for
-from iae_fast.methods.plus.effort import Effort
+from iae_fast.methods.plus.blend import COUNTING_BLEND, FIRST_BLENDS, blend_examples, fit_blend, tuning_for
+from iae_fast.methods.plus.effort import FEW_CASCADES, Effort
 from iae_fast.methods.plus.folds import Fold, chance_finished, evidence_for, plan_folds
 from iae_fast.methods.plus.index import Index
 from iae_fast.methods.plus.spaces import train_spaces
@@ -139,6 +139,8 @@ def rehearse(course: Course, workers: Workers) -> tuple[Lessons, Floats, Floats]
     pilots = workers.map(lambda _, rehearsal: rehearsal.pilot(), None, rehearsals)
     alone, *examples = map(np.concatenate, zip(*pilots, strict=True))
     blends = np.array([fit_blend(*(column[alone == lone] for column in examples)) for lone in (0, 1)])
+    if len(course.log) < FEW_CASCADES:
+        blends[1] = COUNTING_BLEND
     lessons = workers.map(lambda _, rehearsal: rehearsal.lessons(blends), None, rehearsals)
     return Lessons(*map(np.concatenate, zip(*lessons, strict=True))), rows, blends
 

@@ -31,6 +31,7 @@ class Syllabus(NamedTuple):
     mean: Floats  # of a row's inputs followed by a context's
     spread: Floats
     seed: int
+    enough: bool  # whether the log has enough cascades to teach a network anything
 
 
 class Taught(NamedTuple):
@@ -56,6 +57,7 @@ def teach(syllabus: Syllabus, network: Network) -> Taught:
     right = lessons.step >= 0 if network == "audience" else lessons.step == 0
     examples = _examples(syllabus, network, right)
     useful, alone = examples.target.sum(axis=1) > 0.2 * (network == "next"), lessons.context[:, ALONE] == 1
+    useful &= syllabus.enough
     if network == "audience":
         useful &= alone | (random.random(len(alone)) < alone.sum() / max(len(alone), 1))
     weights, loss = _fit(examples, np.flatnonzero(useful).astype(np.int32), _RATES[network], random)

@@ -6,7 +6,7 @@ import numpy as np
 
 from iae_fast import progress
 from iae_fast.methods.base import Job, Learned
-from iae_fast.methods.plus.effort import effort_for
+from iae_fast.methods.plus.effort import FEW_CASCADES, effort_for
 from iae_fast.methods.plus.folds import chance_finished, time_unit
 from iae_fast.methods.plus.lessons import Course, rehearse
 from iae_fast.methods.plus.outlook import fit_outlook, fit_usual_lateness
@@ -27,7 +27,9 @@ def train(job: Job, without: Sequence[int] = ()) -> Learned:
         arrays["blends"] = blends
         mean, spread = input_scaling(lessons, rows)
         spread[list(without)] = np.inf
-        syllabus = Syllabus(lessons, rows, arrays["lateness"], mean, spread, job.settings.seed)
+        syllabus = Syllabus(
+            lessons, rows, arrays["lateness"], mean, spread, job.settings.seed, len(log) >= FEW_CASCADES
+        )
         taught = dict(zip(_NETWORKS, local.map(teach, syllabus, _NETWORKS), strict=True))
         for name, network in taught.items():
             arrays |= {f"{name}_weights": network.weights, f"{name}_calibration": network.calibration}
