@@ -1,12 +1,12 @@
 """The baselines are quick for what they are, and the default method beats the neural one in time and in accuracy."""
 
-import time
 from importlib.util import find_spec
 
 import pytest
 
 import iae_fast
 from bench.peers import FACTORS, THREADS, fit_bpr, source_by_user
+from bench.timing import timed
 from iae_fast.datasets import load_dataset
 from iae_fast.methods import find_method
 from iae_fast.settings import Settings
@@ -17,15 +17,10 @@ def twitter(real_data):
     return load_dataset("twitter")
 
 
-def timed(function):
-    started = time.perf_counter()
-    return function(), time.perf_counter() - started
-
-
 @pytest.mark.parametrize("method", ["cdk", "pae"])
 def test_shared_space_methods_take_twice_the_samples_a_second_of_bpr(benchmark, record, twitter, method):
     matrix = source_by_user(twitter.train)
-    bpr, bpr_seconds = min((timed(lambda: fit_bpr(matrix)) for _ in range(3)), key=lambda run: run[1])
+    bpr_seconds, bpr = timed(lambda: fit_bpr(matrix), 3)
     # As many draws as BPR makes, give or take: one per adoption in each of 100 epochs.
     settings = {"dim": FACTORS, "threads": THREADS, "epochs": bpr.iterations, "sample": 1}
     model = benchmark.pedantic(iae_fast.fit, (twitter.train, method), settings, rounds=3, warmup_rounds=1)
