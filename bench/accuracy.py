@@ -13,21 +13,24 @@ import numpy as np
 from matplotlib.figure import Figure
 
 import iae_fast
-from iae_fast.datasets import load_dataset
-from iae_fast.evaluation import sit
+from iae_fast.core.queries import whole_cascades
+from iae_fast.data.datasets import load_dataset
+from iae_fast.data.split import split_cascades
+from iae_fast.evaluation.bootstrap import interval, resample
+from iae_fast.evaluation.metrics import score_cascades
+from iae_fast.evaluation.scoring import score_ranker
+from iae_fast.evaluation.tasks import held_out_queries
 from iae_fast.methods import COUNTING, find_method
 from iae_fast.methods.base import Job
-from iae_fast.methods.iae import SpaceRanker
+from iae_fast.methods.iae.ranker import SpaceRanker
 from iae_fast.methods.plus.ranker import PlusRanker
 from iae_fast.methods.plus.training import train as train_plus
-from iae_fast.metrics import mark, set_exam
-from iae_fast.queries import standings, whole_cascades
-from iae_fast.split import split_cascades
-from iae_fast.workers import Workers
-from iae_kernels import features as inputs
-from iae_kernels.evidence import PLACE
-from iae_kernels.matching import KINDRED
-from iae_kernels.silent import CLOSENESS
+from iae_fast.prediction.standings import standings
+from iae_fast.runtime.workers import Workers
+from iae_kernels.plus import features as inputs
+from iae_kernels.plus.index import PLACE
+from iae_kernels.plus.neighbours import KINDRED
+from iae_kernels.plus.silent import CLOSENESS
 
 SETS = ("twitter-569", "memes", "twitter", "douban", "android", "christianity", "memetracker")
 NEXT_SETS = SETS[2:]
@@ -48,7 +51,7 @@ HIDDEN = {
 
 
 def marks(ranker, test, task, **options):
-    return sit(ranker, set_exam(ranker.history, test, task, **options), WORKERS)
+    return score_ranker(ranker, held_out_queries(ranker.history, test, task, **options), WORKERS)
 
 
 def best_counting(history, test):
@@ -69,8 +72,8 @@ def print_table(header, rows):
 def top_100(model, test):
     """The probabilities of each test source's top 100, and those of the ones who did adopt."""
     sources = test.take(np.arange(len(test)), np.ones(len(test), np.int64))
-    exam = set_exam(model.history, test, "audience")
-    found = standings(model.ranker, exam.queries, exam.goal, exam.offsets, exam.target, WORKERS)
+    held_out = held_out_queries(model.history, test, "audience")
+    found = standings(model.ranker, held_out.queries, held_out.goal, held_out.offsets, held_out.target, WORKERS)
     predicted = iae_fast.rank(model, cascades=sources, top=100)["probability"].to_numpy()
     return predicted, found.score[(found.rank > 0) & (found.rank <= 100)]
 
@@ -86,10 +89,10 @@ def log_errors(model, test):
 
 
 def mean_position_order(model, test):
-    exam = set_exam(model.history, test, "order")
-    found = standings(model.ranker, exam.queries, exam.goal, exam.offsets, exam.target, WORKERS)
-    place = np.append(model.ranker.index.evidence.traits[:, PLACE], 0)[exam.target]
-    return mark(exam, found._replace(lateness=place), model.history).means()["order"]
+    held_out = held_out_queries(model.history, test, "order")
+    found = standings(model.ranker, held_out.queries, held_out.goal, held_out.offsets, held_out.target, WORKERS)
+    place = np.append(model.ranker.index.evidence.traits[:, PLACE], 0)[held_out.target]
+    return score_cascades(held_out, found._replace(lateness=place), model.history).means()["order"]
 
 
 def on_test_data():
@@ -100,11 +103,11 @@ def on_test_data():
         models = [iae_fast.fit(train, seed=seed) for seed in SEEDS]
         ours = np.mean([marks(model.ranker, test, "audience").metrics["map"] for model in models], axis=0)
         counting = best_counting(models[0].history, test)
-        draws = np.random.default_rng(0).integers(len(ours), size=(2000, len(ours)))
-        interval = "{:+.3f} to {:+.3f}".format(*np.quantile((ours - counting)[draws].mean(axis=1), [0.025, 0.975]))
+        (gains,) = resample((ours - counting)[None], np.ones(len(ours), np.int64), seed=0)
+        gain = "{:+.3f} to {:+.3f}".format(*interval(gains))
         order = np.mean([marks(model.ranker, test, "order").means()["order"] for model in models])
         ratio, usual_order = ours.mean() / counting.mean(), mean_position_order(models[0], test)
-        tables["audience"].append([name, ours.mean(), counting.mean(), ratio, interval, order, usual_order])
+        tables["audience"].append([name, ours.mean(), counting.mean(), ratio, gain, order, usual_order])
 
         predicted, adopted = map(np.concatenate, zip(*(top_100(model, test) for model in models), strict=True))
         errors = np.mean([log_errors(model, test) for model in models], axis=0)

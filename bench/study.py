@@ -16,11 +16,11 @@ import pyarrow as pa
 
 from bench.study_page import write_page
 from iae_fast import Parts, compare, sweep
-from iae_fast.datasets import graph_path
-from iae_fast.files import replacing
+from iae_fast.data.datasets import graph_path
+from iae_fast.evaluation.metrics import CascadeScores
 from iae_fast.methods import METHODS, NEURAL, QUICK
-from iae_fast.metrics import Marks
-from iae_fast.study.comparison import Entrant
+from iae_fast.runtime.files import replacing
+from iae_fast.study.comparison import MethodResult
 from iae_fast.study.sweeps import PAPER_SWEEPS, Sweep
 
 ROOT = Path(__file__).parents[1]
@@ -43,23 +43,23 @@ def cached(name, again, compute):
         return json.loads(stored["values"].item()), dict(stored)
 
 
-def entrant(name, again, parts, method, **request):
+def result(name, again, parts, method, **request):
     def compute():
         compared = compare(parts, [method], seeds=NEURAL_SEEDS if method in NEURAL else SEEDS, **request)
-        marks, details, trials = compared.entrants[method]
+        cascade_scores, details, trials = compared.by_method[method]
         arrays = {}
-        for task, runs in marks.items():
+        for task, runs in cascade_scores.items():
             arrays[f"{task}.cascades"] = np.array([runs[0].cascade, runs[0].weight])
             arrays[task] = np.array([list(run.metrics.values()) for run in runs])
-        metrics = {task: list(runs[0].metrics) for task, runs in marks.items()}
+        metrics = {task: list(runs[0].metrics) for task, runs in cascade_scores.items()}
         return [metrics, details | {"threads": compared.threads}, trials], arrays
 
     (metrics, details, trials), arrays = cached(name, again, compute)
-    marks = {
-        task: [Marks(*arrays[f"{task}.cascades"], dict(zip(names, run, strict=True))) for run in arrays[task]]
+    cascade_scores = {
+        task: [CascadeScores(*arrays[f"{task}.cascades"], dict(zip(names, run, strict=True))) for run in arrays[task]]
         for task, names in metrics.items()
     }
-    return Entrant(marks, details, trials)
+    return MethodResult(cascade_scores, details, trials)
 
 
 def swept(name, again, parts, setting):
@@ -77,10 +77,10 @@ def study_set(name, again, neural_threads):
     tuned, untuned = compare(parts, []), compare(parts, [], tasks=["audience"])
     for method in METHODS if name in FULL_SETS else QUICK:
         threads = neural_threads if method in NEURAL else None
-        tuned.entrants[method] = entrant(f"{name}.{method}", method in again, parts, method, threads=threads)
+        tuned.by_method[method] = result(f"{name}.{method}", method in again, parts, method, threads=threads)
     for method in ("iae", "iae-full"):
         key, stale = f"{name}.{method}.untuned", bool({method, "untuned"} & again)
-        untuned.entrants[method] = entrant(key, stale, parts, method, tasks=["audience"], tuned=False)
+        untuned.by_method[method] = result(key, stale, parts, method, tasks=["audience"], tuned=False)
     sweeps = {
         setting: swept(f"{name}.{setting}", bool({"sweeps", *methods} & again), parts, setting)
         for setting, (_, methods) in (PAPER_SWEEPS.items() if name in FULL_SETS else ())

@@ -5,11 +5,12 @@ from pathlib import Path
 import jinja2
 import numpy as np
 
-from iae_fast.files import replacing
+from iae_fast.evaluation.bootstrap import paired_p, resample
 from iae_fast.methods import METHODS, NEURAL
 from iae_fast.read.summary import count
-from iae_fast.study.plots import sweep_plot, time_plot
-from iae_fast.study.statistics import mean_marks, paired_p, resample
+from iae_fast.runtime.files import replacing
+from iae_fast.study.report.plots import sweep_plot, time_plot
+from iae_fast.study.statistics import mean_scores
 from iae_fast.study.tables import spell_p
 
 BASELINES = ("cdk", "pae", "topo-lstm", "dce")
@@ -56,8 +57,10 @@ def score_cell(metric):
 
 
 def p_between(comparison, *methods):
-    marks = [mean_marks(comparison.entrants[method].marks["audience"]) for method in methods]
-    return paired_p(*resample(np.array([marked.metrics["map"] for marked in marks]), marks[0].weight, 0))
+    cascade_scores = [mean_scores(comparison.by_method[method].cascade_scores["audience"]) for method in methods]
+    return paired_p(
+        *resample(np.array([scored.metrics["map"] for scored in cascade_scores]), cascade_scores[0].weight, 0)
+    )
 
 
 def against_baselines(tuned):

@@ -5,10 +5,10 @@ import numpy as np
 
 import iae_fast
 from bench.timing import once, timed
-from iae_fast.methods.solvers import aligned_rows
-from iae_kernels.features import CONTEXT, ROW
-from iae_kernels.lanes import WIDTH, load, splat, store, total
-from iae_kernels.network import HIDDEN, WEIGHT_ROWS, activations, forward
+from iae_fast.methods.iae.solvers import aligned_rows
+from iae_kernels.plus.features import CONTEXT, ROW
+from iae_kernels.plus.mlp import HIDDEN, WEIGHT_ROWS, activations, forward
+from iae_kernels.support.simd import WIDTH, load, splat, store, total
 
 
 @numba.njit

@@ -9,7 +9,7 @@ import pytest
 import iae_fast
 from bench.logs import csv_of, write_csv
 from bench.timing import cli, once, process, timed
-from iae_fast.datasets import load_dataset
+from iae_fast.data.datasets import load_dataset
 from iae_fast.read import read
 
 PLAIN = Path(__file__).parents[2] / "shared" / "plain_iae.py"

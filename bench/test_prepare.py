@@ -9,7 +9,7 @@ import pyarrow.csv
 import pytest
 
 import iae_fast
-from iae_fast.write import write_tables
+from iae_fast.storage.tables import write_tables
 from tests.read import naive
 
 ROUNDS = 5

@@ -7,7 +7,7 @@ import pytest
 import iae_fast
 from bench.peers import FACTORS, THREADS, fit_bpr, source_by_user
 from bench.timing import timed
-from iae_fast.datasets import load_dataset
+from iae_fast.data.datasets import load_dataset
 from iae_fast.methods import find_method
 from iae_fast.settings import Settings
 

@@ -7,15 +7,15 @@ from typing import Any
 
 import pyarrow as pa
 
+from iae_fast.core.history import History
 from iae_fast.errors import InputError
-from iae_fast.history import History
 from iae_fast.methods import find_method
 from iae_fast.methods.base import Job
 from iae_fast.model import Model
 from iae_fast.read import Log, read
 from iae_fast.read.options import DEFAULTS, ReadOptions
+from iae_fast.runtime.workers import open_workers
 from iae_fast.settings import DEFAULT_METHOD, Settings, Solver
-from iae_fast.workers import open_workers
 
 logger = logging.getLogger(__name__)
 

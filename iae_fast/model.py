@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from iae_fast.history import History
+from iae_fast.core.history import History
 from iae_fast.methods import find_method
 from iae_fast.methods.base import Learned, Ranker
 from iae_fast.settings import Settings
@@ -32,7 +32,7 @@ class Model:
 
     def save(self, path: str | Path) -> None:
         """Write one file. If this fails, an older file at the path stays whole."""
-        from iae_fast.model_file import save
+        from iae_fast.storage.model_file import save
 
         save(self, path)
 

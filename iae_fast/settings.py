@@ -11,6 +11,8 @@ Task = Literal["audience", "order", "next"]
 
 DEFAULT_METHOD = "iae-plus"
 DEFAULT_TOP = 20
+NEXT_STEPS = 199
+"""The task `next` is judged on so many steps of a cascade, as in published tables."""
 MAX_DIM = 4096
 MAX_EPOCHS = 100_000
 MAX_SAMPLE = 10_000

@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 
 import iae_fast
-from iae_fast.history import History
+from iae_fast.core.history import History
+from iae_fast.data.split import split_cascades
 from iae_fast.read import read
-from iae_fast.split import split_cascades
 
 
 def table_of(cascades, prefix="c"):

@@ -26,7 +26,7 @@ def chosen_log(inputs: list[str] | None, dataset: str | None, part: str, options
         from iae_fast.read import read
 
         return read(inputs, options).cascades
-    from iae_fast.datasets import load_dataset
+    from iae_fast.data.datasets import load_dataset
 
     assert dataset is not None
     log: Log = getattr(load_dataset(dataset, options), part)

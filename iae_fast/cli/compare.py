@@ -66,12 +66,12 @@ def compare(
       iae-fast compare shares.csv --methods none --export exam
       iae-fast compare shares.csv --predictions mine=rankings.csv
     """
-    from iae_fast.datasets import graph_path
+    from iae_fast.data.datasets import graph_path
+    from iae_fast.storage.tables import write_tables
     from iae_fast.study import comparison, exports, tables
-    from iae_fast.study.report import write_report
+    from iae_fast.study.report.page import write_report
     from iae_fast.study.request import check_request
     from iae_fast.study.sweeps import paper_sweeps
-    from iae_fast.write import write_tables
 
     chosen = QUICK if methods is None else {"all": METHODS, "none": ()}.get(methods, shared.listed(methods))
     fixed = Settings(DEFAULT_METHOD, solver, dim, epochs, learning_rate, sample, seed, deterministic)
@@ -100,7 +100,7 @@ def compare(
         )
     if json:
         print_json(compared.summary())
-    elif compared.entrants:
+    elif compared.by_method:
         for title, rows, remark in tables.shown_tables(compared):
             print(f"{title}\n")
             print_rows(rows)
@@ -113,7 +113,7 @@ def compare(
         note(f"Saved {', '.join(path.name for path in exports.export(compared, export, export_format))} in {export}.")
     if report:
         with progress_bars():
-            swept = paper_sweeps(parts, list(compared.entrants), fixed, threads) if sweeps else []
+            swept = paper_sweeps(parts, list(compared.by_method), fixed, threads) if sweeps else []
         write_report(report, parts, compared, swept, shared.command_line())
         note(f"Saved {report}.")
     if compared.failures:

@@ -8,7 +8,7 @@ from iae_fast.cli.common import Json
 from iae_fast.cli.terminal import note, plain, print_json, print_rows, progress_bars
 
 if TYPE_CHECKING:
-    from iae_fast.datasets import Dataset
+    from iae_fast.data.datasets import Dataset
 
 
 def datasets(
@@ -23,8 +23,8 @@ def datasets(
       iae-fast datasets
       iae-fast datasets twitter-569 --download
     """
-    from iae_fast.datasets import catalogue, find_dataset
-    from iae_fast.read.download import FOLDER_VARIABLE, data_folder
+    from iae_fast.data.datasets import catalogue, find_dataset
+    from iae_fast.data.download import FOLDER_VARIABLE, data_folder
 
     chosen = [find_dataset(name) for name in names or catalogue()]
     if download:

@@ -9,8 +9,8 @@ from iae_fast.cli.terminal import print_rows, progress_bars
 
 def demo(seed: Seed = 0) -> None:
     """Train, evaluate and rank on made-up data. Writes no files."""
+    from iae_fast.data.split import split_cascades
     from iae_fast.read import read
-    from iae_fast.split import split_cascades
 
     print("This data is made up: simulated messages that spread over a simulated follower graph.\n", flush=True)
     with progress_bars():

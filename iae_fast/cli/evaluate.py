@@ -12,7 +12,7 @@ from iae_fast.read.options import ReadOptions
 from iae_fast.settings import Task
 
 if TYPE_CHECKING:
-    from iae_fast.evaluation import Evaluation
+    from iae_fast.evaluation.scoring import Evaluation
 
 
 @with_read_options

@@ -10,9 +10,9 @@ import iae_fast
 from iae_fast.cli.common import Cluster, Graph, Json, ModelPath, Seed, Threads, chosen_log
 from iae_fast.cli.inputs import Dataset, Inputs, with_read_options
 from iae_fast.cli.terminal import note, print_json, print_rows, progress_bars
-from iae_fast.files import check_outputs
 from iae_fast.methods import METHODS, find_method
 from iae_fast.read.options import ReadOptions
+from iae_fast.runtime.files import check_outputs
 from iae_fast.settings import DEFAULT_METHOD, Settings, Solver, check_choice
 
 
@@ -53,7 +53,7 @@ def fit(
     with progress_bars():
         log = chosen_log(inputs, dataset, "train", options)
         if dataset and graph is None and find_method(method).uses_graph:
-            from iae_fast.datasets import graph_path
+            from iae_fast.data.datasets import graph_path
 
             graph = graph_path(dataset)
         started = time.perf_counter()

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
-from iae_fast.files import check_outputs
 from iae_fast.read.options import DEFAULTS, ReadOptions
+from iae_fast.runtime.files import check_outputs
 
 Inputs = Annotated[
     list[str] | None,

@@ -10,11 +10,11 @@ from iae_fast.cli.common import Json, Seed
 from iae_fast.cli.inputs import Dataset, Inputs, with_read_options
 from iae_fast.cli.terminal import note, print_json, progress_bars
 from iae_fast.errors import InputError
-from iae_fast.files import check_outputs
 from iae_fast.read.options import ReadOptions
+from iae_fast.runtime.files import check_outputs
 
 if TYPE_CHECKING:
-    from iae_fast.cascades import Cascades
+    from iae_fast.core.cascades import Cascades
 
 _EVENTS_AT_ONCE = 1 << 20
 
@@ -57,11 +57,11 @@ def prepare(
       iae-fast prepare log.tsv -o events.csv --cascade-column url --user-column who
       iae-fast prepare shares.csv -o train.parquet --test-output test.parquet
     """
-    from iae_fast.datasets import load_dataset
-    from iae_fast.profile import profile_log
+    from iae_fast.data.datasets import load_dataset
+    from iae_fast.data.profile import profile_log
+    from iae_fast.data.split import split_cascades
     from iae_fast.read import read
-    from iae_fast.split import split_cascades
-    from iae_fast.write import check_format
+    from iae_fast.storage.tables import check_format
 
     outputs = {"train": output, "valid": valid_output, "test": test_output}
     splitting = any(flag is not None for flag in (split, split_at, test_share, valid_share))
@@ -107,7 +107,7 @@ def prepare(
 def _write(cascades: "Cascades", path: Path) -> None:
     import numpy as np
 
-    from iae_fast.write import write_tables
+    from iae_fast.storage.tables import write_tables
 
     batches = np.flatnonzero(np.diff(cascades.offsets[:-1] // _EVENTS_AT_ONCE)) + 1
     write_tables((cascades.take(chosen).to_table() for chosen in np.split(np.arange(len(cascades)), batches)), path)

@@ -10,8 +10,8 @@ import iae_fast
 from iae_fast.cli.common import Cluster, ModelPath, Threads
 from iae_fast.cli.inputs import with_read_options
 from iae_fast.cli.terminal import note, print_rows, progress_bars
-from iae_fast.files import check_outputs
 from iae_fast.read.options import ReadOptions
+from iae_fast.runtime.files import check_outputs
 from iae_fast.settings import DEFAULT_TOP
 
 if TYPE_CHECKING:
@@ -109,7 +109,7 @@ def forecast(
 
 def _check_output(output: Path | None, inputs: list[Path | str | None]) -> None:
     if output:
-        from iae_fast.write import check_format
+        from iae_fast.storage.tables import check_format
 
         check_format(output)
         check_outputs([output], inputs)
@@ -120,7 +120,7 @@ def _emit(tables: Iterable["pa.Table"], output: Path | None) -> None:
         for number, table in enumerate(tables):
             print_rows(table.to_pylist(), header=number == 0)
         return
-    from iae_fast.write import write_tables
+    from iae_fast.storage.tables import write_tables
 
     with progress_bars():
         write_tables(tables, output)

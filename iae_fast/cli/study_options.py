@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from iae_fast.errors import InputError
-from iae_fast.files import check_outputs
 from iae_fast.read.options import ReadOptions
+from iae_fast.runtime.files import check_outputs
 from iae_fast.settings import Solver
 
 if TYPE_CHECKING:
@@ -45,11 +45,11 @@ def check_study_outputs(
 ) -> None:
     check_outputs([output, report, *more], inputs)
     if output:
-        from iae_fast.write import check_format
+        from iae_fast.storage.tables import check_format
 
         check_format(output)
     if report:
-        from iae_fast.study.report import check_report_extra
+        from iae_fast.study.report.page import check_report_extra
 
         check_report_extra()
 

@@ -49,9 +49,9 @@ def sweep(
       iae-fast sweep shares.csv --setting learning-rate --values 0.001,0.01,0.1 --methods iae,pae
       iae-fast sweep shares.csv --setting epochs --report convergence.html
     """
+    from iae_fast.storage.tables import write_tables
     from iae_fast.study import sweeps
-    from iae_fast.study.report import write_report
-    from iae_fast.write import write_tables
+    from iae_fast.study.report.page import write_report
 
     try:
         numbers = list(map(float, shared.listed(values)))

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from iae_fast import progress
+from iae_fast.runtime import progress
 
 
 def plain(text: str) -> str:

@@ -12,13 +12,13 @@ _HOMES = {
     "iae-plus": "plus:IAE_PLUS",
     "iae": "iae:IAE",
     "iae-full": "iae:IAE_FULL",
-    "cdk": "shared_space:CDK",
-    "pae": "shared_space:PAE",
-    "topo-lstm": "neural:TOPO_LSTM",
-    "dce": "neural:DCE",
-    "popularity": "counting:POPULARITY",
-    "own": "counting:OWN",
-    "cooccurrence": "counting:COOCCURRENCE",
+    "cdk": "baselines.shared_space:CDK",
+    "pae": "baselines.shared_space:PAE",
+    "topo-lstm": "baselines.neural:TOPO_LSTM",
+    "dce": "baselines.neural:DCE",
+    "popularity": "baselines.counting:POPULARITY",
+    "own": "baselines.counting:OWN",
+    "cooccurrence": "baselines.counting:COOCCURRENCE",
 }
 METHODS = tuple(_HOMES)
 COUNTING = ("popularity", "own", "cooccurrence")

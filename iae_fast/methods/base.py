@@ -10,13 +10,13 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from iae_fast.cascades import offsets_of
+from iae_fast.core.cascades import offsets_of
+from iae_fast.core.history import History
 from iae_fast.errors import InputError
-from iae_fast.history import History
+from iae_fast.runtime.workers import Workers
 from iae_fast.settings import Settings
-from iae_fast.workers import Workers
-from iae_kernels.arrays import Floats, Ints, Longs
-from iae_kernels.ranking import IN_TAIL, Heads, Queries
+from iae_kernels.ranks.heads import IN_TAIL, Heads, Queries
+from iae_kernels.support.arrays import Float32s, Int32s, Int64s
 
 Arrays = dict[str, NDArray[Any]]
 Goal = Literal["audience", "next", "next-or-end"]
@@ -41,7 +41,7 @@ class Learned(NamedTuple):
 
 class Scored(NamedTuple):
     heads: Heads
-    lateness: Floats | None = None
+    lateness: Float32s | None = None
     """Per entry, for a method that predicts order apart from adoption: the expected place, from 0 (first) to 1."""
 
 
@@ -65,32 +65,32 @@ class Ranker(ABC):
         return _rebuild, (type(self), self.history.log, self.arrays)
 
     @abstractmethod
-    def room(self, queries: Queries, depth: int) -> Longs:
+    def room(self, queries: Queries, depth: int) -> Int64s:
         """The most entries that each query's head can have, when only its first `depth` ranks need to be right."""
 
     @abstractmethod
     def score(self, queries: Queries, goal: Goal, depth: int) -> Scored:
         """Score from the given events alone: the arrays also hold the events that are to be predicted."""
 
-    def usual_lateness(self, users: Ints) -> Floats | None:
+    def usual_lateness(self, users: Int32s) -> Float32s | None:
         """The lateness of users outside the head (-1 for unknown ones), if the method predicts it."""
         return None
 
-    def forecast(self, queries: Queries) -> dict[str, Floats]:
+    def forecast(self, queries: Queries) -> dict[str, Float32s]:
         """Columns that say how much further each query's cascade will go."""
         raise InputError("Only an iae-plus model can forecast. Fit one without --method.")
 
     def vectors(self) -> pa.Table:
         raise InputError("This model has no vectors. These do: iae and iae-full with the vector solver, cdk and pae.")
 
-    def entry_of(self) -> Ints:
+    def entry_of(self) -> Int32s:
         """This thread's scratch, one value per user and one for the end. Kernels find and leave it all IN_TAIL."""
         if not hasattr(self._local, "entry_of"):
             self._local.entry_of = np.full(self.history.users + 1, IN_TAIL, np.int32)
-        scratch: Ints = self._local.entry_of
+        scratch: Int32s = self._local.entry_of
         return scratch
 
-    def empty_heads(self, room: Longs) -> Heads:
+    def empty_heads(self, room: Int64s) -> Heads:
         """Heads to fill, whose tails score between 0 and 1."""
         offsets = offsets_of(room)
         user, score = np.empty(offsets[-1], np.int32), np.empty(offsets[-1], np.float32)

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from iae_fast import progress
 from iae_fast.methods.base import Job, Learned, Method
+from iae_fast.runtime import progress
 
 Stages = Callable[[Job], Iterator[Learned]]
 """Yields the untrained model, then the model after each epoch. Its arrays change when the next one is asked for."""

@@ -1,6 +1,6 @@
 """Turn a log, in whatever form it comes, into cascades.
 
-Data flows one way: sources (bytes) -> formats (rows) -> layouts (events) -> arrange (cascades).
+Data flows one way: files (bytes) -> formats (rows) -> layouts (events) -> arrange (cascades).
 """
 
 from importlib import import_module

@@ -7,36 +7,36 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from iae_fast.cascades import Cascades, offsets_of
+from iae_fast.core.cascades import Cascades, offsets_of
 from iae_fast.errors import InputError
 from iae_fast.read.events import Events, marks, quote
 from iae_fast.read.options import ReadOptions
 from iae_fast.read.summary import Summary
 from iae_fast.read.times import Times, parse_moment
-from iae_kernels import arranging
-from iae_kernels.arrays import Bools, Doubles, Ints, Longs
+from iae_kernels.logs import arranging
+from iae_kernels.support.arrays import Bools, Float64s, Int32s, Int64s
 
 
 @dataclass
 class _Grouped:
     """Each cascade's source, and its other rows in order. A cascade that is left out has source -1."""
 
-    offsets: Longs
-    user: Ints
-    key: Doubles
-    source: Ints
-    source_key: Doubles
+    offsets: Int64s
+    user: Int32s
+    key: Float64s
+    source: Int32s
+    source_key: Float64s
     own_row: Bools
     """Whether the cascade's first row is its source's, and so no repeat."""
 
-    def first_keys(self) -> Doubles:
+    def first_keys(self) -> Float64s:
         filled = np.diff(self.offsets) > 0
         keys = np.full(len(filled), np.nan)
         keys[filled] = self.key[self.offsets[:-1][filled]]
         return keys
 
-    def starts(self) -> Doubles:
-        starts: Doubles = np.fmin(self.source_key, self.first_keys())
+    def starts(self) -> Float64s:
+        starts: Float64s = np.fmin(self.source_key, self.first_keys())
         return starts
 
     def events(self) -> int:
@@ -65,7 +65,7 @@ def arrange(events: Events, options: ReadOptions, excluded: pa.Array) -> tuple[C
     order = np.flatnonzero(grouped.source >= 0)
     if events.time is not None:
         order = order[np.argsort(grouped.starts()[order], kind="stable")]
-    cascades = _lay_out(grouped, order, events)
+    cascades = _to_cascades(grouped, order, events)
     shared = cascades.sizes > 1
     first, guessed = cascades.offsets[:-1], ~named[order]
     counts["ties_for_first"] = int(np.sum(guessed & shared & (cascades.time[first] == cascades.time[first + shared])))
@@ -101,7 +101,7 @@ def _group(events: Events) -> tuple[_Grouped, Bools]:
     return grouped, named
 
 
-def _named_sources(events: Events) -> tuple[Ints, Doubles]:
+def _named_sources(events: Events) -> tuple[Int32s, Float64s]:
     cascade, (user, names), time = events.authors
     source = np.full(len(events.cascade.names), -1, np.int32)
     source[cascade] = user
@@ -129,7 +129,7 @@ def _keep_window(grouped: _Grouped, events: Events, options: ReadOptions) -> int
     return grouped.keep((starts >= since) & (starts < until), grouped.key < until)
 
 
-def _lay_out(grouped: _Grouped, order: Longs, events: Events) -> Cascades:
+def _to_cascades(grouped: _Grouped, order: Int64s, events: Events) -> Cascades:
     room = grouped.events()
     offsets = np.zeros(len(order) + 1, np.int64)
     user, position, time = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room)
@@ -137,7 +137,7 @@ def _lay_out(grouped: _Grouped, order: Longs, events: Events) -> Cascades:
     vocabulary = np.empty(len(seen), np.int32)
     rows = arranging.Rows(grouped.offsets, grouped.user, grouped.key)
     laid = arranging.Rows(offsets, user, time)
-    users = arranging.lay_out(order, rows, grouped.source, grouped.source_key, seen, laid, position, vocabulary)
+    users = arranging.write_cascades(order, rows, grouped.source, grouped.source_key, seen, laid, position, vocabulary)
     end = offsets[-1]
     names = events.user.names.take(vocabulary[:users])
     return Cascades(

@@ -16,7 +16,7 @@ from iae_fast.read.formats.rows import Rows
 from iae_fast.read.ids import encode_ids, unite
 from iae_fast.read.options import ReadOptions
 from iae_fast.read.times import Times, last_is_cut_short, parse_plain, parse_times, refuse_grouping_points
-from iae_kernels.arrays import Bools, Doubles
+from iae_kernels.support.arrays import Bools, Float64s
 
 NO_TIME = "the time is missing. Fill it in, or order by rows with --ignore-times"
 _WORTH_THREADS = 50_000
@@ -41,7 +41,7 @@ class Cells:
         self.dropped[cause] += int(np.count_nonzero(rows & self.kept))
         self.kept &= ~rows
 
-    def values(self, role: str) -> Doubles:
+    def values(self, role: str) -> Float64s:
         return self.times[role].values if role in self.times else np.full(len(self.kept), np.nan)
 
 

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from iae_fast.read.events import in_threads, marks, refuse
-from iae_kernels.arrays import Bools, Doubles
+from iae_kernels.support.arrays import Bools, Float64s
 
 _MONTHS = ("january february march april may june july august september october november december").split()  # noqa: SIM905
 _MONTH_NUMBERS = {name: i for i, month in enumerate(_MONTHS, 1) for name in (month, month[:3], month[:4])}
@@ -29,7 +29,7 @@ _BLOCK = 1 << 16
 _FIELDS = ("year", "month", "day", "left", "right", "hour", "minute", "second", "east", "east_minutes")
 
 
-def parse_dates(cells: pa.Array | pa.ChunkedArray, day_first: bool | None) -> Doubles:
+def parse_dates(cells: pa.Array | pa.ChunkedArray, day_first: bool | None) -> Float64s:
     """Seconds since 1970, or NaN for null. A date without an offset is taken as UTC."""
     given = marks(cells.is_valid())
     unread = given.copy()
@@ -57,7 +57,7 @@ def parse_dates(cells: pa.Array | pa.ChunkedArray, day_first: bool | None) -> Do
     return np.where(given, seconds, np.nan)
 
 
-def _numbers(found: pa.StructArray) -> dict[str, Doubles]:
+def _numbers(found: pa.StructArray) -> dict[str, Float64s]:
     groups = {field.name: found.field(field.name) for field in found.type}
     if "second" in groups:
         groups["second"] = pc.replace_substring(groups["second"], ",", ".")
@@ -78,7 +78,7 @@ def _numbers(found: pa.StructArray) -> dict[str, Doubles]:
     return numbers
 
 
-def _settle_day_and_month(fields: dict[str, Doubles], cells: pa.Array, day_first: bool | None) -> None:
+def _settle_day_and_month(fields: dict[str, Float64s], cells: pa.Array, day_first: bool | None) -> None:
     left, right = fields["left"], fields["right"]
     if day_first is None:
         day_first = bool((left > 12).any())
@@ -91,7 +91,7 @@ def _settle_day_and_month(fields: dict[str, Doubles], cells: pa.Array, day_first
     fields["month"] += month
 
 
-def _seconds(fields: dict[str, Doubles]) -> tuple[Doubles, Bools]:
+def _seconds(fields: dict[str, Float64s]) -> tuple[Float64s, Bools]:
     """The moments, and which of them are on the calendar."""
     month, day, hour, minute, second = (fields[name] for name in ("month", "day", "hour", "minute", "second"))
     months = ((fields["year"] - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")

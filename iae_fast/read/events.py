@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 import pyarrow as pa
 
-from iae_kernels.arrays import Bools, Doubles, Ints, Longs
+from iae_kernels.support.arrays import Bools, Float64s, Int32s, Int64s
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")
@@ -18,20 +18,20 @@ Result = TypeVar("Result")
 class Ids(NamedTuple):
     """A column of ids, as indices into distinct names. -1 is a missing id."""
 
-    codes: Ints
+    codes: Int32s
     names: pa.Array
 
-    def take(self, rows: Bools | Longs) -> "Ids":
+    def take(self, rows: Bools | Int64s) -> "Ids":
         return Ids(self.codes[rows], self.names)
 
 
 class Authors(NamedTuple):
     """The sources that a file names outright. A cascade may be listed many times, or not at all."""
 
-    cascade: Ints
+    cascade: Int32s
     """Indices into the names of the events' cascades."""
     user: Ids
-    time: Doubles
+    time: Float64s
 
 
 def no_authors() -> Authors:
@@ -45,8 +45,8 @@ class Events:
     """The file's name."""
     cascade: Ids
     user: Ids
-    time: Doubles | None = None
-    position: Doubles | None = None
+    time: Float64s | None = None
+    position: Float64s | None = None
     """Orders the events where there are no times. Without either, their rows do."""
     authors: Authors = field(default_factory=no_authors)
     dated: bool = False

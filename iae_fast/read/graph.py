@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 from iae_fast.errors import InputError
 from iae_fast.read.columns import simplify
 from iae_fast.read.events import marks
+from iae_fast.read.files import InputFile, open_files
 from iae_fast.read.formats import arrow
 from iae_fast.read.ids import decode, encode_ids
 from iae_fast.read.lines import split, split_lines
-from iae_fast.read.sources import Source, open_sources
 
 _SCHEMA = pa.schema({"u": pa.string(), "v": pa.string()})
 _HEADINGS = {"u", "v", "source", "target", "src", "dst", "from", "to", "follower", "followee", "user", "friend"}
@@ -20,17 +20,17 @@ _HEADINGS = {"u", "v", "source", "target", "src", "dst", "from", "to", "follower
 
 def read_edges(path: str | os.PathLike[str], encoding: str | None = None) -> pa.Table:
     """Text columns `u` and `v` from lines of `u v` or `u,v`, or from the first two columns of a Parquet file."""
-    return pa.concat_tables([_SCHEMA.empty_table(), *map(_edges, open_sources([path], encoding))])
+    return pa.concat_tables([_SCHEMA.empty_table(), *map(_edges, open_files([path], encoding))])
 
 
-def _edges(source: Source) -> pa.Table:
-    if arrow.recognises(source):
-        rows = arrow.open_rows(source)
+def _edges(file: InputFile) -> pa.Table:
+    if arrow.recognises(file):
+        rows = arrow.open_rows(file)
         if len(rows.columns) < 2:
-            raise InputError(f"{source.name}: an edge list needs two columns.")
+            raise InputError(f"{file.name}: an edge list needs two columns.")
         with rows.located():
             return pa.table([decode(encode_ids(column)) for column in rows.load([0, 1])], _SCHEMA.names).drop_null()
-    lines, offsets, _ = split_lines(source, 0, len(source.text))
+    lines, offsets, _ = split_lines(file, 0, len(file.text))
     kept = ~marks(pc.match_substring_regex(lines, "^[#%]|^[,; ]*$"))
     lines, offsets = lines.filter(kept), offsets[kept]
     first = lines[0].as_py() if len(lines) else ""
@@ -38,7 +38,7 @@ def _edges(source: Source) -> pa.Table:
     words = pc.ascii_trim(words, ' "')
     empty = np.append(marks(pc.equal(words, "")), True)
     if (short := (np.diff(bounds) < 2) | empty[bounds[:-1]] | empty[bounds[:-1] + 1]).any():
-        raise InputError(f"{source.at(offsets[short.argmax()])}: an edge needs two users, as in `u v` or `u,v`.")
+        raise InputError(f"{file.at(offsets[short.argmax()])}: an edge needs two users, as in `u v` or `u,v`.")
     header = {simplify(word).removesuffix("id") for word in words[:2].to_pylist()} <= _HEADINGS
     starts = bounds[int(header) : -1]
     return pa.table([words.take(starts), words.take(starts + 1)], _SCHEMA.names)

@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from iae_fast.core.formulas import unescape_formulas
 from iae_fast.read.events import BadRow, Ids, marks, plainly_typed, refuse
-from iae_fast.write import unescape_formulas
-from iae_kernels.arrays import Ints
+from iae_kernels.support.arrays import Int32s
 
 _ROUNDED = r"^\d([.,]\d+)?E\+\d\d$|^\d\.\d+e\+(1[5-9]|[2-9]\d)$"
 
@@ -43,7 +43,7 @@ def unite(columns: Sequence[Ids]) -> list[Ids]:
     return [Ids(_recode(column.codes, recodings.get(id(column.names), codes[:0])), names) for column in columns]
 
 
-def _recode(codes: Ints, recoding: Ints) -> Ints:
+def _recode(codes: Int32s, recoding: Int32s) -> Int32s:
     """The new code of each old one. A missing id stays missing, since -1 picks the -1 at the end."""
     return np.append(recoding, np.int32(-1))[codes]
 

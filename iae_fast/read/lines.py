@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 
 from iae_fast.errors import InputError
 from iae_fast.read.events import Authors, BadRow, Events, Ids, in_threads, marks, quote, refuse
+from iae_fast.read.files import LINE_END, MIB, InputFile
 from iae_fast.read.ids import encode_ids
-from iae_fast.read.sources import LINE_END, MIB, Source
 from iae_fast.read.times import NUMBER, last_is_cut_short
-from iae_kernels.arrays import Bools, Doubles, Longs
+from iae_kernels.support.arrays import Bools, Float64s, Int64s
 
 _SEPARATORS = ",; \t"
 
@@ -22,40 +22,40 @@ _SEPARATORS = ",; \t"
 class Parsed(NamedTuple):
     """What a layout finds in some lines."""
 
-    sizes: Longs
+    sizes: Int64s
     """Events on each line."""
     users: pa.Array
-    times: Doubles
+    times: Float64s
     sources: pa.Array | None = None
     """For each line, the source that it names apart from its events, or null."""
-    source_times: Doubles | None = None
+    source_times: Float64s | None = None
     ids: pa.Array | None = None
 
 
 Parser = Callable[[pa.Array], Parsed]
 
 
-def mostly(source: Source, pattern: str) -> bool:
+def mostly(file: InputFile, pattern: str) -> bool:
     """Whether most of a file's first lines begin like a layout's. A bad line is then reported by its parser."""
-    lines = [line.strip()[:2000] for line in source.head if line.strip() and not line.startswith("#")]
+    lines = [line.strip()[:2000] for line in file.head if line.strip() and not line.startswith("#")]
     return 2 * sum(re.match(pattern, line, re.ASCII) is not None for line in lines) >= max(len(lines), 1)
 
 
-def read_lines(source: Source, parse: Parser, start: int = 0, cut_line: str = "(?!)") -> Events:
+def read_lines(file: InputFile, parse: Parser, start: int = 0, cut_line: str = "(?!)") -> Events:
     """Parse the lines from a byte on. A cut-off last line loses its last record, or all if it matches `cut_line`."""
     dropped: Counter[str] = Counter()
 
     def parse_block(span: tuple[int, int]) -> tuple[Parsed, int, bool]:
-        lines, offsets, blank = split_lines(source, *span)
+        lines, offsets, blank = split_lines(file, *span)
         try:
-            if span[1] == len(source.text) and len(lines):
-                parsed, cut = _parse_open_ended(lines, parse, cut_line, source.ends_mid_line)
+            if span[1] == len(file.text) and len(lines):
+                parsed, cut = _parse_open_ended(lines, parse, cut_line, file.ends_mid_line)
                 return parsed, blank, cut
             return parse(lines), blank, False
         except BadRow as error:
-            raise InputError(f"{source.at(offsets[error.row])}: {error.cause}.") from None
+            raise InputError(f"{file.at(offsets[error.row])}: {error.cause}.") from None
 
-    blocks, blanks, cuts = zip(*in_threads(parse_block, _spans(source, start)), strict=True)
+    blocks, blanks, cuts = zip(*in_threads(parse_block, _spans(file, start)), strict=True)
     dropped.update(empty_rows=sum(blanks), cut_off_records=sum(cuts))
     sizes = np.concatenate([block.sizes for block in blocks])
     ids = _optional(blocks, "ids")
@@ -69,7 +69,7 @@ def read_lines(source: Source, parse: Parser, start: int = 0, cut_line: str = "(
     )
     named = sources.codes >= 0
     return Events(
-        source.name,
+        file.name,
         Ids(np.repeat(lines.codes, sizes), lines.names),
         encode_ids(pa.chunked_array([block.users for block in blocks])),
         np.concatenate([block.times for block in blocks]),
@@ -79,9 +79,9 @@ def read_lines(source: Source, parse: Parser, start: int = 0, cut_line: str = "(
     )
 
 
-def split_lines(source: Source, start: int, end: int) -> tuple[pa.Array, Longs, int]:
+def split_lines(file: InputFile, start: int, end: int) -> tuple[pa.Array, Int64s, int]:
     """The trimmed lines that are not blank or comments, where each begins, and how many were blank."""
-    data = pa.py_buffer(source.text)[start:end]
+    data = pa.py_buffer(file.text)[start:end]
     text = np.frombuffer(data, np.uint8)
     ends = np.flatnonzero(text <= ord("\r"))
     returns = (text[ends] == ord("\r")) & (text[np.minimum(ends + 1, len(text) - 1)] != ord("\n"))
@@ -90,14 +90,14 @@ def split_lines(source: Source, start: int, end: int) -> tuple[pa.Array, Longs, 
     try:
         lines.validate(full=True)
     except pa.ArrowInvalid:
-        source.check_encoding()
+        file.check_encoding()
     lines = pc.ascii_trim_whitespace(lines)
     blank = marks(pc.equal(lines, ""))
     kept = ~blank & ~marks(pc.starts_with(lines, "# "))
     return lines if kept.all() else lines.filter(kept), start + offsets[:-1][kept], int(blank.sum())
 
 
-def split(texts: pa.Array, separator: str | None = None, limit: int | None = None) -> tuple[pa.Array, Longs]:
+def split(texts: pa.Array, separator: str | None = None, limit: int | None = None) -> tuple[pa.Array, Int64s]:
     """All the pieces of all the texts, and where each text's begin. The default separator is any run of blanks."""
     pieces = (
         pc.ascii_split_whitespace(texts) if separator is None else pc.split_pattern(texts, separator, max_splits=limit)
@@ -105,10 +105,10 @@ def split(texts: pa.Array, separator: str | None = None, limit: int | None = Non
     return pieces.values, pieces.offsets.to_numpy().astype(np.int64)
 
 
-def numbers(texts: pa.Array, offsets: Longs) -> Doubles:
+def numbers(texts: pa.Array, offsets: Int64s) -> Float64s:
     """Parse times. Line i owns `texts[offsets[i]:offsets[i + 1]]`."""
     try:
-        values: Doubles = texts.cast(pa.float64()).to_numpy()
+        values: Float64s = texts.cast(pa.float64()).to_numpy()
     except pa.ArrowInvalid:
         texts = pc.ascii_trim_whitespace(texts)
         check(~marks(pc.match_substring_regex(texts, f"^{NUMBER}$")), texts, offsets, "the time {} is not a number")
@@ -117,14 +117,14 @@ def numbers(texts: pa.Array, offsets: Longs) -> Doubles:
     return values
 
 
-def names(texts: pa.Array, offsets: Longs) -> pa.Array:
+def names(texts: pa.Array, offsets: Int64s) -> pa.Array:
     """Trim users' ids, and refuse an empty one."""
     texts = pc.ascii_trim_whitespace(texts)
     check(pc.binary_length(texts).to_numpy() == 0, texts, offsets, "a user is missing")
     return texts
 
 
-def check(bad: Bools, texts: pa.Array, offsets: Longs, cause: str) -> None:
+def check(bad: Bools, texts: pa.Array, offsets: Int64s, cause: str) -> None:
     """Refuse the line that owns the first bad piece."""
     try:
         refuse(bad, texts, cause)
@@ -132,12 +132,12 @@ def check(bad: Bools, texts: pa.Array, offsets: Longs, cause: str) -> None:
         raise BadRow(int(np.searchsorted(offsets, error.row, "right")) - 1, error.cause) from None
 
 
-def _spans(source: Source, start: int) -> Iterator[tuple[int, int]]:
+def _spans(file: InputFile, start: int) -> Iterator[tuple[int, int]]:
     while True:
-        line_end = LINE_END.search(source.text, start + MIB)
-        end = line_end.end() if line_end else len(source.text)
+        line_end = LINE_END.search(file.text, start + MIB)
+        end = line_end.end() if line_end else len(file.text)
         yield start, end
-        if end == len(source.text):
+        if end == len(file.text):
             return
         start = end
 

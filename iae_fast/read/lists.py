@@ -10,12 +10,12 @@ from iae_fast.errors import InputError
 from iae_fast.read import formats
 from iae_fast.read.columns import USER_NAMES, choose_columns, listing, simplify
 from iae_fast.read.events import BadRow
+from iae_fast.read.files import InputFile, open_files
 from iae_fast.read.formats import arrow, delimited, json_lines
 from iae_fast.read.formats.rows import Rows
 from iae_fast.read.ids import decode, encode_ids
 from iae_fast.read.lines import split_lines
 from iae_fast.read.options import DEFAULTS, ReadOptions
-from iae_fast.read.sources import Source, open_sources
 
 _NUMBER_COLUMNS = ("rank", "score", "probability")
 _ID_COLUMNS = ("cascade", "source", "user")
@@ -24,8 +24,8 @@ _ID_COLUMNS = ("cascade", "source", "user")
 def read_table(path: str | os.PathLike[str], encoding: str | None = None) -> pa.Table:
     """Any table file. `cascade`, `source` and `user` are text; other columns are numbers if all their cells are."""
     tables = []
-    for source in open_sources([path], encoding):
-        rows = formats.open_rows(source, ReadOptions(author_column="source", position_column="rank"))
+    for file in open_files([path], encoding):
+        rows = formats.open_rows(file, ReadOptions(author_column="source", position_column="rank"))
         names = [name.lower() if name.lower() in _ID_COLUMNS else name for name in rows.columns]
         loaded = zip(names, rows.load(range(len(names))), strict=True)
         with rows.located():
@@ -39,29 +39,29 @@ def read_table(path: str | os.PathLike[str], encoding: str | None = None) -> pa.
 
 def read_user_list(path: str | os.PathLike[str], encoding: str | None = None) -> pa.Array:
     """The distinct ids of a file with one a line, or of a table's user column."""
-    users = [_users(source) for source in open_sources([path], encoding)]
+    users = [_users(file) for file in open_files([path], encoding)]
     return pa.chunked_array(users, pa.string()).unique()
 
 
-def _users(source: Source) -> pa.Array:
-    if arrow.recognises(source) or json_lines.recognises(source) or _has_header(source):
-        rows = formats.open_rows(source, DEFAULTS, least_known=1)
+def _users(file: InputFile) -> pa.Array:
+    if arrow.recognises(file) or json_lines.recognises(file) or _has_header(file):
+        rows = formats.open_rows(file, DEFAULTS, least_known=1)
         roles = choose_columns(rows.origin, rows.columns, ReadOptions(cascade_column="none", ignore_times=True))
         if "user" not in roles and len(rows.columns) > 1:
             raise InputError(f"{rows.origin}: name one of the columns {listing(rows.columns)} `user`.")
         with rows.located():
             return encode_ids(rows.load([roles.get("user", 0)])[0], rows.typed).names
-    lines, offsets, _ = split_lines(source, 0, len(source.text))
+    lines, offsets, _ = split_lines(file, 0, len(file.text))
     skipped = int(len(lines) > 0 and simplify(lines[0].as_py()) in USER_NAMES)
     try:
         return encode_ids(pc.replace_substring_regex(lines[skipped:], '^"([^"]*)"$', r"\1"), typed=False).names
     except BadRow as error:
-        raise InputError(f"{source.at(offsets[skipped + error.row])}: {error.cause}.") from None
+        raise InputError(f"{file.at(offsets[skipped + error.row])}: {error.cause}.") from None
 
 
-def _has_header(source: Source) -> bool:
+def _has_header(file: InputFile) -> bool:
     """Whether one of the first lines has several cells, one of them a name for users."""
-    rows = (delimited.cells_of(line, separator) for line in source.head for separator in "\t;,|")
+    rows = (delimited.cells_of(line, separator) for line in file.head for separator in "\t;,|")
     return any(len(cells) > 1 and not USER_NAMES.isdisjoint(map(simplify, cells)) for cells in rows)
 
 

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 import numpy as np
 import pyarrow as pa
 
-from iae_fast.cascades import Cascades
+from iae_fast.core.cascades import Cascades
 from iae_fast.errors import InputError
 from iae_fast.read.arrange import arrange
 from iae_fast.read.cells import NO_TIME
 from iae_fast.read.events import Events
+from iae_fast.read.files import open_files
 from iae_fast.read.formats.rows import Rows
 from iae_fast.read.ids import encode_ids
 from iae_fast.read.layouts import read_events, table
@@ -21,7 +22,6 @@ from iae_fast.read.lists import read_user_list
 from iae_fast.read.memory import column_of, rows_of
 from iae_fast.read.merge import merge
 from iae_fast.read.options import DEFAULTS, ReadOptions
-from iae_fast.read.sources import open_sources
 from iae_fast.read.summary import Summary
 
 _LARGE = 500_000
@@ -74,8 +74,8 @@ def _parts(log: Log, options: ReadOptions) -> list[Events]:
     if not (isinstance(paths, list | tuple) and paths and all(isinstance(path, str | os.PathLike) for path in paths)):
         return [table.read_rows(rows_of(log), options)]
     # An empty file is a day without events.
-    sources = (source for source in open_sources(paths, options.encoding) if not source.is_blank)
-    parts = [read_events(source, options) for source in sources]
+    files = (file for file in open_files(paths, options.encoding) if not file.is_blank)
+    parts = [read_events(file, options) for file in files]
     if not parts:
         raise InputError(f"{', '.join(str(path) if path != '-' else 'Standard input' for path in paths)} is empty.")
     return parts

@@ -11,7 +11,7 @@ from iae_fast.errors import InputError
 from iae_fast.read.dates import parse_dates
 from iae_fast.read.events import BadRow, marks, plainly_typed, quote, refuse
 from iae_fast.read.options import Moment, ReadOptions
-from iae_kernels.arrays import Doubles
+from iae_kernels.support.arrays import Float64s
 
 NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _GROUPING = "[ '\u00a0\u202f\u2019]"
@@ -22,7 +22,7 @@ _UNITS = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
 class Times(NamedTuple):
-    values: Doubles
+    values: Float64s
     """NaN where the cell is empty."""
     dated: bool = False
 
@@ -46,7 +46,7 @@ def parse_times(column: pa.Array | pa.ChunkedArray, options: ReadOptions) -> Tim
     return parse_plain(column, options) or _parse_spelled(column, options)
 
 
-def _floats(column: pa.Array | pa.ChunkedArray) -> Doubles:
+def _floats(column: pa.Array | pa.ChunkedArray) -> Float64s:
     """A copy that the caller may sort, made chunk by chunk to spare memory."""
     values, start = np.empty(len(column)), 0
     for chunk in column.chunks if isinstance(column, pa.ChunkedArray) else [column]:
@@ -81,7 +81,7 @@ def _parse_spelled(cells: pa.Array | pa.ChunkedArray, options: ReadOptions) -> T
     return Times(parse_dates(text, options.day_first), dated=True)
 
 
-def _parse_numbers(text: pa.Array | pa.ChunkedArray, decimal_comma: bool | None) -> Doubles:
+def _parse_numbers(text: pa.Array | pa.ChunkedArray, decimal_comma: bool | None) -> Float64s:
     misfits = {
         comma: marks(pc.invert(pc.match_substring_regex(text, pattern)))
         for comma, pattern in ((False, _WITH_POINT), (True, _WITH_COMMA))
@@ -103,7 +103,7 @@ def refuse_grouping_points(text: pa.ChunkedArray, times: Times) -> None:
         refuse(marks(pc.match_substring(text, ".")), text, _AMBIGUOUS)
 
 
-def last_is_cut_short(times: Doubles) -> bool:
+def last_is_cut_short(times: Float64s) -> bool:
     """Whether the last of some clock readings has lost digits, which would make its user a source."""
     return len(times) > 2 and bool(times[-1] * 5 < (least := np.fmin.reduce(times[:-1])) and least >= 1e5)
 

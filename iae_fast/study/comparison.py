@@ -11,25 +11,26 @@ import numpy as np
 import pyarrow as pa
 
 from iae_fast.errors import IaeError, InputError
-from iae_fast.evaluation import facts, sit
+from iae_fast.evaluation.metrics import HEADLINE, CascadeScores
+from iae_fast.evaluation.scoring import facts, score_ranker
+from iae_fast.evaluation.tasks import HeldOutQueries, held_out_queries
 from iae_fast.methods import COUNTING, METHODS, QUICK
-from iae_fast.metrics import HEADLINE, Exam, Marks, set_exam
+from iae_fast.runtime.workers import Workers, open_workers
 from iae_fast.settings import Settings, Task
-from iae_fast.study.outside import Predictions, Rankings
+from iae_fast.study.external import ExternalRankings, Predictions
 from iae_fast.study.parts import Parts
 from iae_fast.study.request import TASKS, check_request, settings_for
 from iae_fast.study.statistics import summarise
 from iae_fast.study.timing import Stopwatch
 from iae_fast.study.trials import Validation, fit_timed
 from iae_fast.study.tuning import GRIDS, chosen_settings, tune
-from iae_fast.workers import Workers, open_workers
-from iae_kernels.arrays import Bools
+from iae_kernels.support.arrays import Bools
 
 logger = logging.getLogger(__name__)
 
 
-class Entrant(NamedTuple):
-    marks: dict[str, list[Marks]]
+class MethodResult(NamedTuple):
+    cascade_scores: dict[str, list[CascadeScores]]
     """By task, for each seed."""
     details: dict[str, Any]
     """Its times and settings."""
@@ -39,28 +40,32 @@ class Entrant(NamedTuple):
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
     parts: Parts
-    exams: list[Exam]
+    query_sets: list[HeldOutQueries]
     seed: int
     threads: int
-    entrants: dict[str, Entrant] = field(default_factory=dict)
+    by_method: dict[str, MethodResult] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
     """Why each method that has no results failed."""
 
     @cached_property
     def results(self) -> pa.Table:
         """One row per method: every task's metrics, the headline ones' statistics, times and settings."""
-        rows: dict[str, dict[str, Any]] = {name: {} for name in self.entrants}
-        for task in (exam.task for exam in self.exams):
-            if runs := {name: entrant.marks[task] for name, entrant in self.entrants.items() if task in entrant.marks}:
+        rows: dict[str, dict[str, Any]] = {name: {} for name in self.by_method}
+        for task in (held_out.task for held_out in self.query_sets):
+            if runs := {
+                name: result.cascade_scores[task]
+                for name, result in self.by_method.items()
+                if task in result.cascade_scores
+            }:
                 for name, scores in summarise(runs, HEADLINE[task], self.known_source, self.seed).items():
                     rows[name] |= scores
-        return table_of([{"method": name} | rows[name] | entrant.details for name, entrant in self.entrants.items()])
+        return table_of([{"method": name} | rows[name] | result.details for name, result in self.by_method.items()])
 
     @cached_property
     def facts(self) -> dict[str, dict[str, Any]]:
         """By task: what the scores rest on, and what caps them."""
         assert self.parts.test
-        return {exam.task: facts(self.parts.history, self.parts.test, exam) for exam in self.exams}
+        return {held_out.task: facts(self.parts.history, self.parts.test, held_out) for held_out in self.query_sets}
 
     @cached_property
     def known_source(self) -> Bools:
@@ -74,7 +79,7 @@ class Comparison:
             "results": self.results.to_pylist(),
             "failures": [{"method": name, "error": error} for name, error in self.failures.items()],
             "tasks": self.facts,
-            "tuning": {name: entrant.trials for name, entrant in self.entrants.items() if entrant.trials},
+            "tuning": {name: result.trials for name, result in self.by_method.items() if result.trials},
             "threads": self.threads,
         }
 
@@ -100,19 +105,21 @@ def compare(
     if parts.test is None:
         raise InputError("--valid needs --test.")
     with open_workers(threads) as workers:
-        comparison = Comparison(parts, _exams(parts, asked), fixed.seed, workers.threads)
+        comparison = Comparison(parts, _query_sets(parts, asked), fixed.seed, workers.threads)
         # These go first, so that a bad file is refused before anything is trained.
-        outside = {name: _enter_outside(name, given, comparison) for name, given in (predictions or {}).items()}
+        outside = {name: _score_external(name, given, comparison) for name, given in (predictions or {}).items()}
         validation = Validation(parts, asked) if tuned and GRIDS.keys() & set(methods) else None
-        if validation and not validation.exams:
+        if validation and not validation.query_sets:
             logger.info("There is too little to validate on, so every method keeps its default settings.")
             validation = None
         for method in dict.fromkeys(methods):
             with surviving(method, comparison.failures):
                 runs = 1 if method in COUNTING else seeds
-                comparison.entrants[method] = _enter(settings_for(method, fixed), runs, validation, comparison, workers)
-    comparison.entrants.update(outside)
-    if comparison.failures and not comparison.entrants:
+                comparison.by_method[method] = _run_method(
+                    settings_for(method, fixed), runs, validation, comparison, workers
+                )
+    comparison.by_method.update(outside)
+    if comparison.failures and not comparison.by_method:
         raise IaeError("No method gave a result.")
     return comparison
 
@@ -133,24 +140,24 @@ def table_of(rows: Sequence[Mapping[str, Any]]) -> pa.Table:
     return pa.table({name: [row.get(name) for row in rows] for name in names})
 
 
-def _exams(parts: Parts, tasks: Sequence[Task]) -> list[Exam]:
+def _query_sets(parts: Parts, tasks: Sequence[Task]) -> list[HeldOutQueries]:
     assert parts.test
-    exams, refusals = [], {}
+    query_sets, refusals = [], {}
     for task in tasks:
         try:
-            exams.append(set_exam(parts.history, parts.test, task))
+            query_sets.append(held_out_queries(parts.history, parts.test, task))
         except InputError as error:
             refusals[task] = error
     for task, refusal in refusals.items():
-        if not exams:
+        if not query_sets:
             raise refusal
         logger.info(f"Leaving out the {task} task. {refusal}")
-    return exams
+    return query_sets
 
 
-def _enter(
+def _run_method(
     settings: Settings, seeds: int, validation: Validation | None, comparison: Comparison, workers: Workers
-) -> Entrant:
+) -> MethodResult:
     parts, tuning = comparison.parts, Stopwatch()
     ready, trials = None, list[dict[str, Any]]()
     if validation and settings.method in GRIDS:
@@ -160,20 +167,22 @@ def _enter(
         settings = best.model.settings
         # Trained on the same cascades with the same seed, that model is the first final one.
         ready = best if validation.history is parts.history else None
-    marks: dict[str, list[Marks]] = {exam.task: [] for exam in comparison.exams}
+    cascade_scores: dict[str, list[CascadeScores]] = {held_out.task: [] for held_out in comparison.query_sets}
     seconds = []
     for seed in range(settings.seed, settings.seed + seeds):
         fitted, ready = ready or fit_timed(replace(settings, seed=seed), parts.history, parts, workers), None
         seconds.append(fitted.seconds)
-        for exam in comparison.exams:
-            marks[exam.task].append(sit(fitted.model.ranker, exam, Workers(workers.threads)))
+        for held_out in comparison.query_sets:
+            cascade_scores[held_out.task].append(score_ranker(fitted.model.ranker, held_out, Workers(workers.threads)))
     times = {"fit_seconds": float(np.mean(seconds)), "tune_seconds": tuning.seconds}
-    return Entrant(marks, times | {"seeds": seeds} | chosen_settings(fitted.model.settings), trials)
+    return MethodResult(cascade_scores, times | {"seeds": seeds} | chosen_settings(fitted.model.settings), trials)
 
 
-def _enter_outside(name: str, given: Predictions | Sequence[Predictions], comparison: Comparison) -> Entrant:
+def _score_external(name: str, given: Predictions | Sequence[Predictions], comparison: Comparison) -> MethodResult:
     if name in METHODS or not (name.strip() and name.isprintable()):
         raise InputError(f"Predictions cannot be named {name!r}; choose a printable name that no method has.")
     assert comparison.parts.test
-    marks = Rankings(name, given, comparison.parts.history).mark(comparison.exams, comparison.parts.test)
-    return Entrant({task: [marked] for task, marked in marks.items()}, {"fit_seconds": None}, [])
+    cascade_scores = ExternalRankings(name, given, comparison.parts.history).score_cascades(
+        comparison.query_sets, comparison.parts.test
+    )
+    return MethodResult({task: [scored] for task, scored in cascade_scores.items()}, {"fit_seconds": None}, [])

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from iae_fast.cascades import Cascades
+from iae_fast.core.cascades import Cascades
 from iae_fast.errors import InputError
-from iae_fast.metrics import Exam
+from iae_fast.evaluation.tasks import HeldOutQueries
+from iae_fast.runtime.workers import batches
+from iae_fast.storage.tables import write_tables
 from iae_fast.study.comparison import Comparison
-from iae_fast.study.outside import query_ids
-from iae_fast.workers import batches
-from iae_fast.write import write_tables
+from iae_fast.study.external import query_ids
 
 NAMES = ("train", "valid", "test", "queries", "next-queries", "scores")
 _EVENTS_AT_ONCE = 1 << 20
@@ -32,9 +32,9 @@ def export(comparison: Comparison, folder: str | Path, suffix: str = "parquet") 
     split = {"train": parts.train, "valid": parts.valid, "test": parts.test}
     tables: dict[str, Iterable[pa.Table]] = {name: [part.to_table()] for name, part in split.items() if part}
     # Every cascade that `order` asks about, `audience` asks about too.
-    for exam in sorted(comparison.exams, key=lambda exam: exam.task == "audience"):
-        tables["next-queries" if exam.task == "next" else "queries"] = _queries(exam, parts.test)
-    if comparison.entrants:
+    for held_out in sorted(comparison.query_sets, key=lambda held_out: held_out.task == "audience"):
+        tables["next-queries" if held_out.task == "next" else "queries"] = _queries(held_out, parts.test)
+    if comparison.by_method:
         tables["scores"] = [per_cascade(comparison)]
     Path(folder).mkdir(exist_ok=True)
     paths = {name: Path(folder, f"{name}.{suffix}") for name in tables}
@@ -47,8 +47,8 @@ def per_cascade(comparison: Comparison) -> pa.Table:
     """A row per method, seed, task and test cascade. A task's score is the mean of its rows under `weight`."""
     test, tables = comparison.parts.test, []
     assert test
-    for name, entrant in comparison.entrants.items():
-        for task, runs in entrant.marks.items():
+    for name, result in comparison.by_method.items():
+        for task, runs in result.cascade_scores.items():
             for seed, (cascade, weight, metrics) in enumerate(runs, comparison.seed):
                 labels = {"method": name, "seed": seed, "task": task}
                 columns = {label: pa.repeat(value, len(cascade)) for label, value in labels.items()}
@@ -58,7 +58,7 @@ def per_cascade(comparison: Comparison) -> pa.Table:
     return pa.concat_tables(tables, promote_options="default")
 
 
-def _queries(exam: Exam, test: Cascades) -> Iterator[pa.Table]:
-    ids, given = query_ids(exam, test), exam.queries.stop - exam.queries.start
+def _queries(held_out: HeldOutQueries, test: Cascades) -> Iterator[pa.Table]:
+    ids, given = query_ids(held_out, test), held_out.queries.stop - held_out.queries.start
     for run in batches(given, _EVENTS_AT_ONCE):
-        yield replace(test.take(exam.cascade[run], given[run]), ids=ids[run]).to_table()
+        yield replace(test.take(held_out.cascade[run], given[run]), ids=ids[run]).to_table()

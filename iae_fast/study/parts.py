@@ -6,14 +6,14 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from iae_fast.cascades import Cascades
+from iae_fast.core.cascades import Cascades
+from iae_fast.core.history import History
+from iae_fast.data.split import split_cascades
 from iae_fast.errors import InputError
-from iae_fast.history import History
-from iae_fast.leaks import refuse_trained_on
+from iae_fast.evaluation.leakage import refuse_trained_on
 from iae_fast.read import Log, read
 from iae_fast.read.graph import read_edges
 from iae_fast.read.options import DEFAULTS, ReadOptions
-from iae_fast.split import split_cascades
 
 logger = logging.getLogger(__name__)
 
@@ -63,12 +63,12 @@ class Parts:
         cls, name: str, *, seed: int = 0, graph: pa.Table | str | Path | None = None, options: ReadOptions = DEFAULTS
     ) -> "Parts":
         """A public data set, in its usual split."""
-        from iae_fast.datasets import load_dataset
+        from iae_fast.data.datasets import load_dataset
 
         return cls(*load_dataset(name, options), seed=seed, graph=graph)
 
     @cached_property
-    def rehearsal(self) -> tuple[History, Cascades] | None:
+    def validation_split(self) -> tuple[History, Cascades] | None:
         """What to train on and what to score while choosing settings. None if the log is too small to spare any."""
         if self.valid is not None:
             return self.history, self.valid

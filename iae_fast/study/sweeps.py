@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from iae_fast import progress
 from iae_fast.errors import InputError
+from iae_fast.evaluation.metrics import HEADLINE
 from iae_fast.methods import find_method
-from iae_fast.metrics import HEADLINE
+from iae_fast.runtime import progress
+from iae_fast.runtime.workers import Workers, open_workers
 from iae_fast.settings import Settings, Task, check_choice
 from iae_fast.study.comparison import surviving, table_of
 from iae_fast.study.parts import Parts
 from iae_fast.study.request import SWEEPABLE, check_request, settings_for
 from iae_fast.study.trials import Fitted, Validation, fit_timed, fits_by_epoch
-from iae_fast.workers import Workers, open_workers
 
 PAPER_SWEEPS: dict[str, tuple[tuple[float, ...], tuple[str, ...]]] = {
     "dim": ((10, 25, 50, 75, 100, 150), ("iae",)),
@@ -69,7 +69,7 @@ def sweep(
         _with(fixed, setting, value)
     values = values if setting == "learning_rate" else list(map(int, values))
     validation = Validation(parts, [task])
-    if not validation.exams:
+    if not validation.query_sets:
         raise InputError(f"There are too few cascades to validate the {task} task on. Give some with --valid.")
 
     metric, failures = HEADLINE[task], dict[str, str]()
@@ -105,7 +105,7 @@ def paper_sweeps(parts: Parts, methods: Sequence[str], fixed: Settings, threads:
     """Those of the paper's three sweeps that concern any of `methods`."""
     sweeps = []
     for setting, (values, usual) in PAPER_SWEEPS.items():
-        if parts.rehearsal and (chosen := [method for method in usual if method in methods]):
+        if parts.validation_split and (chosen := [method for method in usual if method in methods]):
             sweeps.append(sweep(parts, setting, values, chosen, fixed=_with(fixed, setting, None), threads=threads))
     return sweeps
 

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from iae_fast.metrics import HEADLINE
+from iae_fast.evaluation.metrics import HEADLINE
 from iae_fast.study.comparison import Comparison
 
 LEGEND = (

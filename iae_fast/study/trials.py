@@ -7,19 +7,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from iae_fast.core.history import History
 from iae_fast.errors import InputError
-from iae_fast.evaluation import sit
+from iae_fast.evaluation.metrics import HEADLINE
+from iae_fast.evaluation.scoring import score_ranker
+from iae_fast.evaluation.tasks import HeldOutQueries, held_out_queries
 from iae_fast.fitting import with_defaults
-from iae_fast.history import History
 from iae_fast.methods import find_method
 from iae_fast.methods.base import Job, Learned
 from iae_fast.methods.stepwise import stages_of
-from iae_fast.metrics import HEADLINE, Exam, set_exam
 from iae_fast.model import Model
+from iae_fast.runtime.workers import Workers
 from iae_fast.settings import Settings, Task
 from iae_fast.study.parts import Parts
 from iae_fast.study.timing import Stopwatch
-from iae_fast.workers import Workers
 
 MAX_NEXT_QUERIES = 500
 """On validation cascades, `next` is asked at no more steps than this, evenly spaced."""
@@ -67,24 +68,35 @@ class Validation:
     """The exams that settings are chosen by. It never sees the test part."""
 
     def __init__(self, parts: Parts, tasks: Sequence[Task]) -> None:
-        self.exams: list[Exam] = []
+        self.query_sets: list[HeldOutQueries] = []
         self.history = parts.history
-        if parts.rehearsal:
-            self.history, cascades = parts.rehearsal
+        if parts.validation_split:
+            self.history, cascades = parts.validation_split
             for task in tasks:
                 with suppress(InputError):  # these cascades have nothing to predict in this task
-                    self.exams.append(_thinned(set_exam(self.history, cascades, task)))
+                    self.query_sets.append(_thinned(held_out_queries(self.history, cascades, task)))
 
     def scores(self, model: Model, workers: Workers) -> dict[str, float]:
         """Each task's headline metric."""
-        marks = {HEADLINE[exam.task]: sit(model.ranker, exam, Workers(workers.threads)) for exam in self.exams}
-        return {metric: marked.means()[metric] for metric, marked in marks.items()}
+        cascade_scores = {
+            HEADLINE[held_out.task]: score_ranker(model.ranker, held_out, Workers(workers.threads))
+            for held_out in self.query_sets
+        }
+        return {metric: scored.means()[metric] for metric, scored in cascade_scores.items()}
 
 
-def _thinned(exam: Exam) -> Exam:
-    if exam.task != "next":
-        return exam
-    kept = np.arange(0, len(exam.target), -(-len(exam.target) // MAX_NEXT_QUERIES))
-    queries = exam.queries._replace(start=exam.queries.start[kept], stop=exam.queries.stop[kept])
+def _thinned(held_out: HeldOutQueries) -> HeldOutQueries:
+    if held_out.task != "next":
+        return held_out
+    kept = np.arange(0, len(held_out.target), -(-len(held_out.target) // MAX_NEXT_QUERIES))
+    queries = held_out.queries._replace(start=held_out.queries.start[kept], stop=held_out.queries.stop[kept])
     offsets = np.arange(len(kept) + 1)
-    return Exam(exam.task, exam.goal, queries, exam.cascade[kept], offsets, exam.target[kept], exam.position[kept])
+    return HeldOutQueries(
+        held_out.task,
+        held_out.goal,
+        queries,
+        held_out.cascade[kept],
+        offsets,
+        held_out.target[kept],
+        held_out.position[kept],
+    )

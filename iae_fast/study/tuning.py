@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from iae_fast.errors import TrainingError
 from iae_fast.methods import find_method
 from iae_fast.methods.stepwise import stages_of
+from iae_fast.runtime.workers import Workers
 from iae_fast.settings import Settings
 from iae_fast.study.parts import Parts
 from iae_fast.study.trials import Fitted, Validation, fits_by_epoch
-from iae_fast.workers import Workers
 
 PATIENCE = 2
 """A run stops after so many checks in a row without a better score."""

@@ -7,7 +7,7 @@ import pyarrow.parquet
 import pytest
 
 import iae_fast
-from iae_fast.write import write_tables
+from iae_fast.storage.tables import write_tables
 from tests.logs import simulated_model, simulated_split
 
 

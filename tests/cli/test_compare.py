@@ -5,7 +5,7 @@ import pytest
 
 import iae_fast
 from iae_fast.methods import QUICK
-from iae_fast.write import write_tables
+from iae_fast.storage.tables import write_tables
 
 
 @pytest.fixture(autouse=True)

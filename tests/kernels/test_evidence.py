@@ -5,10 +5,12 @@ import pytest
 
 import iae_fast
 from iae_fast.methods.plus.blend import FIRST_BLENDS
-from iae_kernels import evidence, features, matching
-from iae_kernels.features import CONTEXT, FIRST_TRACE, FIRST_TRAIT, FLOOR, ROW
-from iae_kernels.ranking import Queries
-from iae_kernels.scoring import Drawing, Drawn, draw_examples
+from iae_kernels.plus import features
+from iae_kernels.plus import index as evidence
+from iae_kernels.plus import neighbours as matching
+from iae_kernels.plus.features import CONTEXT, FIRST_TRACE, FIRST_TRAIT, FLOOR, ROW
+from iae_kernels.plus.scoring import Drawing, Drawn, draw_examples
+from iae_kernels.ranks.heads import Queries
 from tests.logs import random_log
 
 

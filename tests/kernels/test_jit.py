@@ -1,11 +1,13 @@
 """The kernel cache, in a copy of the package."""
 
 import os
+import pickle
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import numba
 import pytest
 
 import iae_kernels
@@ -13,7 +15,7 @@ import iae_kernels
 PROGRAM = """
 import logging, numpy as np
 logging.basicConfig(level="INFO")
-from iae_kernels.chance import hash_runs
+from iae_kernels.support.hashing import hash_runs
 hashes = np.zeros(1, np.uint64)
 hash_runs(np.ones(1, np.uint64), np.array([0]), np.array([1]), hashes)
 print(hashes[0])
@@ -38,13 +40,15 @@ def compiles(package):
 def test_the_cache_is_reused_until_any_kernel_file_changes_or_it_is_damaged(package):
     assert compiles(package)
     assert not compiles(package)
-    with (package / "lanes.py").open("a") as file:
+    with (package / "support" / "simd.py").open("a") as file:
         file.write("# changed\n")
     assert compiles(package)
-    for index in package.glob("__pycache__/*.nbi"):
-        index.write_bytes(b"")
-    assert compiles(package)
-    assert not compiles(package)
+    of_an_older_release = pickle.dumps(numba.__version__) + b"ciae_kernels.gone\nSpaces\n."
+    for content in (b"", of_an_older_release):
+        for index in package.glob("__pycache__/*.nbi"):
+            index.write_bytes(content)
+        assert compiles(package)
+        assert not compiles(package)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="sets the user's cache folder the Linux way")

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import iae_fast
-from iae_fast.methods import solvers
-from iae_fast.methods.solvers import Recipe, train
-from iae_fast.methods.spaces import lay_out, select
+from iae_fast.methods.iae import solvers
+from iae_fast.methods.iae.solvers import Recipe, solve
+from iae_fast.methods.iae.spaces import select, spaces_of
 from tests import naive
 from tests.logs import as_lists, history_of, random_log
 
@@ -18,13 +18,13 @@ PROBE = Recipe(dim=None, epochs=1, rate=1e-4, merge=True, draws=None, tile_side=
 
 
 def run(spaces, recipe, parts=1):
-    return train(spaces, recipe, parts, np.zeros(1, bool), np.zeros(parts))
+    return solve(spaces, recipe, parts, np.zeros(1, bool), np.zeros(parts))
 
 
 def tables(log, recipe, monkeypatch):
     """The triples that each space's table held when training ended."""
     history, found = history_of(log), []
-    layout, names = lay_out(history, 0), history.log.users.to_pylist()
+    layout, names = spaces_of(history, 0), history.log.users.to_pylist()
     kernel = solvers.train_spaces
     for space, source in enumerate(layout.sources):
         users = [names[user] for user in layout.slot_user[layout.spaces.slot_offsets[space] :]]
@@ -66,7 +66,7 @@ def test_every_triple_is_visited_once_in_every_epoch(merge, side, table_limit, c
     else:
         expected = [(triple, one) for triple, margins in naive.all_triples(as_lists(log)).items() for one in margins]
     history = history_of(log)
-    layout, names = lay_out(history, 0), history.log.users.to_pylist()
+    layout, names = spaces_of(history, 0), history.log.users.to_pylist()
     recipe = replace(PROBE, epochs=3, merge=merge, tile_side=side, table_limit=table_limit)
     trained = run(layout.spaces, recipe)
 

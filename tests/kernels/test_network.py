@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from iae_kernels.features import CONSTANT, CONTEXT, ROW
-from iae_kernels.network import HIDDEN, TO_SCORE, WEIGHT_ROWS, Adam, Examples, activations, descend, log_shares
+from iae_kernels.plus.features import CONSTANT, CONTEXT, ROW
+from iae_kernels.plus.mlp import HIDDEN, TO_SCORE, WEIGHT_ROWS, Adam, Examples, activations, descend, log_shares
 from tests import naive
 
 COUNTS, ROOM = np.array([5, 8, 1]), 8

@@ -5,8 +5,8 @@ import pytest
 
 import iae_fast
 from iae_fast.errors import InputError, TrainingError
-from iae_fast.methods.solvers import Recipe
-from iae_fast.methods.spaces import lay_out
+from iae_fast.methods.iae.solvers import Recipe
+from iae_fast.methods.iae.spaces import spaces_of
 from tests import naive
 from tests.kernels.test_mining import run
 from tests.logs import history_of, random_log, table_of
@@ -15,7 +15,7 @@ RECIPE = Recipe(dim=11, epochs=1, rate=0.01, merge=True, draws=None, tile_side=8
 
 
 def test_a_step_follows_the_finite_difference_gradient():
-    spaces = lay_out(history_of([["s", "u", "v"]]), 0).spaces
+    spaces = spaces_of(history_of([["s", "u", "v"]]), 0).spaces
     before, after = (run(spaces, replace(RECIPE, epochs=epochs)) for epochs in (2, 3))
     before, after = (np.vstack([state.influence, state.susceptibility]).astype(float) for state in (before, after))
     gradient = naive.numeric_gradient(lambda rows: naive.loss(*rows, naive.margin(1, 2)), before)
@@ -25,7 +25,7 @@ def test_a_step_follows_the_finite_difference_gradient():
 
 @pytest.mark.parametrize("seed", range(3))
 def test_radial_is_vector_with_the_influence_held_still(seed):
-    spaces = lay_out(history_of(random_log(seed, cascades=10, users=150, longest=60)), seed).spaces
+    spaces = spaces_of(history_of(random_log(seed, cascades=10, users=150, longest=60)), seed).spaces
     recipe = replace(RECIPE, epochs=4)
     radial, still = run(spaces, replace(recipe, dim=None)), run(spaces, replace(recipe, move_influence=False))
     assert radial.log_distance == pytest.approx(still.log_distance, abs=1e-3)
@@ -61,7 +61,7 @@ def test_an_untrained_model_has_no_order_and_a_sampled_one_has(solver):
 
 @pytest.mark.parametrize("dim", [None, 75])
 def test_threads_that_share_a_space_still_learn_it(dim):
-    spaces = lay_out(history_of([[str(user) for user in range(1501)]]), 0).spaces
+    spaces = spaces_of(history_of([[str(user) for user in range(1501)]]), 0).spaces
     distance = run(spaces, replace(RECIPE, dim=dim, epochs=10, tile_side=32), parts=4).log_distance
     assert (distance[:, None] < distance)[np.triu_indices(1500, 1)].mean() >= 0.98
 

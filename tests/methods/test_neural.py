@@ -7,15 +7,15 @@ import pyarrow as pa
 import pytest
 
 import iae_fast
-from iae_fast.datasets import graph_path, load_dataset
+from iae_fast.core.history import History
+from iae_fast.data.datasets import graph_path, load_dataset
 from iae_fast.errors import TrainingError
-from iae_fast.history import History
 from iae_fast.methods import NEURAL
 from iae_fast.methods.base import Job
-from iae_fast.methods.neural.rankers import TopoLstmRanker
+from iae_fast.methods.baselines.neural.rankers import TopoLstmRanker
 from iae_fast.read import read
+from iae_fast.runtime.workers import Workers
 from iae_fast.settings import Settings
-from iae_fast.workers import Workers
 from tests.methods.planted import club_share, clubs, random_map
 
 both = pytest.mark.parametrize("method", NEURAL)
@@ -85,7 +85,7 @@ def test_topo_lstm_learns_who_follows_whom(torch):
 
 
 def test_topo_lstm_equals_a_plain_cell_over_pooled_predecessors_in_training_and_in_ranking(torch):
-    from iae_fast.methods.neural.topo_lstm import Network
+    from iae_fast.methods.baselines.neural.topo_lstm import Network
 
     job = small_job()
     network, names = Network(job).eval().requires_grad_(False), list("abcde")
@@ -107,7 +107,7 @@ def test_topo_lstm_equals_a_plain_cell_over_pooled_predecessors_in_training_and_
 
 
 def test_the_loss_of_dce_equals_its_definition(torch, monkeypatch):
-    from iae_fast.methods.neural import dce
+    from iae_fast.methods.baselines.neural import dce
 
     job = small_job()
     log, network = job.history.log, dce.Network(job).requires_grad_(False)

@@ -3,12 +3,12 @@ import pyarrow as pa
 import pytest
 
 import iae_fast
+from iae_fast.data.split import split_cascades
 from iae_fast.errors import InputError
+from iae_fast.evaluation.tasks import held_out_queries
 from iae_fast.methods.plus import folds
 from iae_fast.methods.plus.regression import regress
-from iae_fast.metrics import set_exam
 from iae_fast.read import read
-from iae_fast.split import split_cascades
 from tests.logs import random_log, simulated_model, simulated_split, table_of
 
 
@@ -27,11 +27,13 @@ def test_one_fit_beats_counting_in_every_task(task, metric):
 def test_a_prediction_does_not_change_with_the_cascades_later_events(task):
     model, test = simulated_model(), simulated_split().test
     long = test.take(np.flatnonzero(test.sizes > 6))
-    whole = set_exam(model.history, long, "audience", given=3).queries
+    whole = held_out_queries(model.history, long, "audience", given=3).queries
     changed = whole._replace(user=whole.user.copy(), time=whole.time.copy())
     later = long.position > 3
     changed.user[later], changed.time[later] = changed.user[later][::-1], changed.time[later] - 5e6
-    cut = set_exam(model.history, long.take(np.arange(len(long)), np.full(len(long), 5)), "audience", given=3).queries
+    cut = held_out_queries(
+        model.history, long.take(np.arange(len(long)), np.full(len(long), 5)), "audience", given=3
+    ).queries
 
     def answers(queries):
         heads, lateness = model.ranker.score(queries, task, 10**6)

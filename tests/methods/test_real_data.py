@@ -3,7 +3,7 @@
 import pytest
 
 import iae_fast
-from iae_fast.datasets import load_dataset
+from iae_fast.data.datasets import load_dataset
 
 pytestmark = pytest.mark.usefixtures("real_data")
 

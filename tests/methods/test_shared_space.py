@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 import iae_fast
-from iae_fast.datasets import load_dataset
+from iae_fast.data.datasets import load_dataset
 from iae_fast.errors import TrainingError
-from iae_fast.methods.dense import in_lanes
-from iae_fast.methods.shared_space import ABSENT_GAP, plan_lessons
+from iae_fast.methods.baselines.dense import simd_aligned
+from iae_fast.methods.baselines.shared_space import ABSENT_GAP, plan_sampling
 from iae_fast.read import read
-from iae_kernels.shared_space import train_cascades
-from iae_kernels.vector import Vectors
+from iae_kernels.baselines.shared_space import train_cascades
+from iae_kernels.iae.vector import Vectors
 from tests.methods.planted import club_share, clubs, random_map
 
 both = pytest.mark.parametrize("method", ["cdk", "pae"])
@@ -52,14 +52,14 @@ def test_the_kernel_equals_a_naive_epoch(asymmetric):
     log = read(table.set_column(2, "time", [table["time"].to_numpy() // 30_000])).cascades
     assert (np.diff(log.position) == 0).any(), "the log should have ties"
     start = np.random.default_rng(0).normal(0, 0.3, (1 + asymmetric, len(log.users), 11)).astype(np.float32)
-    tables, expected = list(map(in_lanes, start)), list(start.astype(np.float64))
-    lessons, level_of = plan_lessons(log, asymmetric, 3), np.full(len(log.users), np.inf, np.float32)
+    tables, expected = list(map(simd_aligned, start)), list(start.astype(np.float64))
+    sampling, level_of = plan_sampling(log, asymmetric, 3), np.full(len(log.users), np.inf, np.float32)
     vectors = Vectors(tables[0], tables[-1], np.float32(0.04), np.float32(0.04))
-    arguments = vectors, lessons, np.arange(len(log)), level_of, np.array([7], np.uint64)
+    arguments = vectors, sampling, np.arange(len(log)), level_of, np.array([7], np.uint64)
 
     loss, triples = train_cascades(*arguments, np.zeros(1, bool))
 
-    assert (loss, triples) == pytest.approx(naive_epoch(log, expected[0], expected[-1], lessons.draws, 0.02, 7), 1e-4)
+    assert (loss, triples) == pytest.approx(naive_epoch(log, expected[0], expected[-1], sampling.draws, 0.02, 7), 1e-4)
     np.testing.assert_allclose(np.array(tables)[..., :11], expected, atol=1e-4)
     assert np.isinf(level_of).all()
     assert train_cascades(*arguments, np.ones(1, bool)) == (0, 0), "it should heed the stop flag"
@@ -115,7 +115,7 @@ def test_cascades_without_adopters_are_passed_over():
 
 
 def test_divergence_names_the_learning_rate(monkeypatch):
-    monkeypatch.setattr("iae_fast.methods.shared_space.ABSENT_GAP", 3e38)
+    monkeypatch.setattr("iae_fast.methods.baselines.shared_space.ABSENT_GAP", 3e38)
     with pytest.raises(TrainingError, match=r"diverged at learning rate 0\.49"):
         iae_fast.fit(clubs(0), "pae", learning_rate=0.49, epochs=200)
 

@@ -9,7 +9,7 @@ import iae_fast
 from iae_fast import ReadOptions, prepare
 from iae_fast.errors import InputError
 from iae_fast.read import read
-from iae_fast.write import write_tables
+from iae_fast.storage.tables import write_tables
 from tests.read import naive
 
 LOG = {"m": [("a", 1), ("b", 5), ("c", 9)], "n": [("b", 4), ("a", 6), ("d", 6), ("c", 8)], "o": [("d", 9)]}

@@ -8,9 +8,9 @@ import pytest
 import iae_fast
 from iae_fast import Parts, compare, sweep
 from iae_fast.errors import InputError
-from iae_fast.methods import counting
+from iae_fast.evaluation.metrics import HEADLINE
 from iae_fast.methods.base import Method
-from iae_fast.metrics import HEADLINE
+from iae_fast.methods.baselines import counting
 from iae_fast.settings import Settings
 from iae_fast.study import timing, tuning
 from tests.methods.planted import clubs
@@ -48,7 +48,7 @@ def test_the_test_part_has_no_say_in_the_settings(split, carved):
 
 def test_the_best_trial_is_chosen_and_fixed_settings_stay(parts):
     compared = compare(parts, ["cdk", "own"], tasks=["audience"], seeds=1, fixed=Settings(dim=8, deterministic=True))
-    trials, row = compared.entrants["cdk"].trials, by_method(compared)["cdk"]
+    trials, row = compared.by_method["cdk"].trials, by_method(compared)["cdk"]
     best = max(trials, key=lambda trial: trial["map"])
     assert (row["dim"], row["learning_rate"], row["epochs"]) == (8, best["learning_rate"], best["epochs"])
     assert {trial["dim"] for trial in trials} == {8}
@@ -89,7 +89,7 @@ def test_a_failure_in_training_or_scoring_does_not_lose_the_other_results(parts,
 def test_a_tiny_log_keeps_the_defaults_and_leaves_out_a_task_it_cannot_ask():
     compared = compare(Parts({"a": ["s", "u"]}, test={"b": ["s", "v"]}), ["cdk"], seeds=1)
     assert list(compared.facts) == ["audience", "next"]
-    assert (compared.entrants["cdk"].trials, by_method(compared)["cdk"]["dim"]) == ([], 75)
+    assert (compared.by_method["cdk"].trials, by_method(compared)["cdk"]["dim"]) == ([], 75)
 
 
 def test_parts_that_overlap_are_refused(split):

@@ -5,8 +5,8 @@ import pytest
 import iae_fast
 from iae_fast import Parts, compare
 from iae_fast.errors import InputError
+from iae_fast.storage.tables import write_tables
 from iae_fast.study.exports import export
-from iae_fast.write import write_tables
 
 SMALL = {"log": {"m": list("sabc"), "n": list("sab"), "o": list("tad")}, "test": {"x": list("sbac"), "y": list("tda")}}
 

@@ -3,12 +3,12 @@
 import numpy as np
 
 from iae_fast.methods.plus.effort import Effort
-from iae_kernels import matching
-from iae_kernels.arrays import Floats
-from iae_kernels.evidence import POPULARITY
-from iae_kernels.features import FIRST_TRACE, FIRST_TRAIT, FLOOR, OWN_RATE
-from iae_kernels.scoring import Drawn
-from iae_kernels.shortlist import BLEND, KIN_BLEND, OWN_BLEND, PRIOR_BLEND, Tuning
+from iae_kernels.plus import neighbours as matching
+from iae_kernels.plus.features import FIRST_TRACE, FIRST_TRAIT, FLOOR, OWN_RATE
+from iae_kernels.plus.index import POPULARITY
+from iae_kernels.plus.retrieval import BLEND, KIN_BLEND, OWN_BLEND, PRIOR_BLEND, Tuning
+from iae_kernels.plus.scoring import Drawn
+from iae_kernels.support.arrays import Float32s
 
 # Where fitting starts.
 _FIRST_WEIGHTS = {
@@ -45,11 +45,11 @@ COUNTING_BLEND = np.zeros(BLEND, np.float32)
 COUNTING_BLEND[[OWN_BLEND, matching.SOURCE, PRIOR_BLEND]] = 1, 0.1, 0.3
 
 
-def tuning_for(effort: Effort, blends: Floats) -> Tuning:
+def tuning_for(effort: Effort, blends: Float32s) -> Tuning:
     return Tuning(effort.shortlist, effort.event_budget, blends, _CAUTION)
 
 
-def blend_examples(drawn: Drawn, cascades: int) -> tuple[Floats, Floats, Floats]:
+def blend_examples(drawn: Drawn, cascades: int) -> tuple[Float32s, Float32s, Float32s]:
     """Per drawn user: the blend's parts, how many users they stand for, and their share of the right answers."""
     real = np.arange(drawn.step.shape[1]) < drawn.size[:, None]
     parts = np.exp2(np.where(real[..., None], drawn.rows[: len(real), :, _COLUMNS], 0))
@@ -60,7 +60,7 @@ def blend_examples(drawn: Drawn, cascades: int) -> tuple[Floats, Floats, Floats]
     return parts, stands_for, right / np.maximum(right.sum(axis=1, keepdims=True), np.float32(1))
 
 
-def fit_blend(parts: Floats, stands_for: Floats, right: Floats) -> Floats:
+def fit_blend(parts: Float32s, stands_for: Float32s, right: Float32s) -> Float32s:
     """Make the right users' share of the cheap score large, by multiplicative steps, which keep weights positive."""
     first = FIRST_BLENDS[0, _PARTS]
     weights, answered = first, right.sum(axis=1)

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from iae_fast.cascades import Cascades
-from iae_kernels.arrays import Floats, Longs
+from iae_fast.core.cascades import Cascades
+from iae_kernels.support.arrays import Float32s, Int64s
 
 MAX_FOLDS = 12
 _FOLD_EVENTS = 2_000_000  # over all folds, unless two folds need more
@@ -19,7 +19,7 @@ _AMID_SHARE = 1 / 6
 
 class Fold(NamedTuple):
     kind: Literal["cut", "later", "amid"]
-    held: Longs
+    held: Int64s
     seed: int
     weight: float
     """For the size of cascades, which drifts: the latest cascades say most about the next ones."""
@@ -55,7 +55,7 @@ def evidence_for(log: Cascades, fold: Fold) -> Cascades:
     return earlier
 
 
-def chance_finished(log: Cascades) -> Floats:
+def chance_finished(log: Cascades) -> Float32s:
     """Per cascade: the share of the older cascades that took no longer than this one had before the log ended."""
     if not log.timed:
         return np.ones(len(log), np.float32)

@@ -5,16 +5,16 @@ import threading
 import numpy as np
 from numpy.typing import NDArray
 
-from iae_fast.history import History, groups
+from iae_fast.core.history import History, groups
 from iae_fast.methods.base import Arrays
-from iae_kernels import evidence
-from iae_kernels.arrays import Doubles, Floats, Ints, Longs
-from iae_kernels.evidence import Evidence, Timing, sum_traits
-from iae_kernels.features import CONTEXT, ELAPSED, LAST_GAP, TIMELESS, Desk
-from iae_kernels.lanes import WIDTH
-from iae_kernels.matching import GIVEN_LIMIT, MATCH_LIMIT, WAYS, Given, Matches
-from iae_kernels.ranking import Queries
-from iae_kernels.shortlist import BUCKETS, WINDOW, Pool
+from iae_kernels.plus import index as evidence
+from iae_kernels.plus.features import CONTEXT, ELAPSED, LAST_GAP, TIMELESS, Desk
+from iae_kernels.plus.index import Evidence, Timing, sum_traits
+from iae_kernels.plus.neighbours import GIVEN_LIMIT, MATCH_LIMIT, WAYS, Given, Matches
+from iae_kernels.plus.retrieval import BUCKETS, WINDOW, Pool
+from iae_kernels.ranks.heads import Queries
+from iae_kernels.support.arrays import Float32s, Float64s, Int32s, Int64s
+from iae_kernels.support.simd import WIDTH
 
 _TICKS = 2**32
 
@@ -58,12 +58,12 @@ class Index:
         )
         self._local = threading.local()
 
-    def _ticks(self, time: Doubles) -> NDArray[np.uint32]:
+    def _ticks(self, time: Float64s) -> NDArray[np.uint32]:
         """Times as 32-bit numbers. The first and last are kept for times outside the log; NaN comes last."""
         ticks = (time - self._first) * ((_TICKS - 4) / self._span) + 1
         return np.maximum(np.fmin(ticks, _TICKS - 1, out=ticks), 0, out=ticks).astype(np.uint32)
 
-    def read(self, queries: Queries) -> tuple[Given, Floats]:
+    def read(self, queries: Queries) -> tuple[Given, Float32s]:
         """The queries on this log's clock, and their contexts with the columns about time filled in.
 
         A query's time is that of its last given event. Without one it is asked at the end of the log.
@@ -93,7 +93,7 @@ class Index:
         return desk
 
 
-def _traits(history: History, timing: Timing) -> Floats:
+def _traits(history: History, timing: Timing) -> Float32s:
     log = history.log
     traits = np.zeros((history.users, evidence.TRAITS), np.float32)
     traits[:, evidence.DEBUT] = 1
@@ -111,10 +111,10 @@ def _traits(history: History, timing: Timing) -> Floats:
 
 
 def _new_desk(cascades: int, users: int) -> Desk:
-    def floats(*shape: int) -> Floats:
+    def floats(*shape: int) -> Float32s:
         return np.zeros(shape, np.float32)
 
-    def ints(size: int, value: int = 0) -> Ints:
+    def ints(size: int, value: int = 0) -> Int32s:
         return np.full(size, value, np.int32)
 
     most = MATCH_LIMIT + 1
@@ -128,7 +128,7 @@ def _new_desk(cascades: int, users: int) -> Desk:
         floats(GIVEN_LIMIT + 1, WIDTH),
         floats(WAYS),
     )
-    histogram: Longs = np.zeros(BUCKETS, np.int64)
+    histogram: Int64s = np.zeros(BUCKETS, np.int64)
     pool = Pool(
         ints(users + 1), floats(users + 1), floats(users), floats(WAYS), ints(most), floats(most), ints(most), histogram
     )

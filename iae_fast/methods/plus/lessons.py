@@ -4,20 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iae_fast.cascades import Cascades, offsets_of
-from iae_fast.history import History
+from iae_fast.core.cascades import Cascades, offsets_of
+from iae_fast.core.history import History
+from iae_fast.core.queries import whole_cascades
 from iae_fast.methods.plus.blend import COUNTING_BLEND, FIRST_BLENDS, blend_examples, fit_blend, tuning_for
 from iae_fast.methods.plus.effort import FEW_CASCADES, Effort
 from iae_fast.methods.plus.folds import Fold, chance_finished, evidence_for, plan_folds
 from iae_fast.methods.plus.index import Index
 from iae_fast.methods.plus.spaces import train_spaces
-from iae_fast.metrics import NEXT_STEPS
-from iae_fast.queries import whole_cascades
-from iae_fast.settings import Settings
-from iae_fast.workers import Workers
-from iae_kernels.arrays import Bools, Floats, Ints, Longs
-from iae_kernels.features import ALONE, ROW
-from iae_kernels.scoring import Drawing, Drawn, draw_examples
+from iae_fast.runtime.workers import Workers
+from iae_fast.settings import NEXT_STEPS, Settings
+from iae_kernels.plus.features import ALONE, ROW
+from iae_kernels.plus.scoring import Drawing, Drawn, draw_examples
+from iae_kernels.support.arrays import Bools, Float32s, Int32s, Int64s
 
 ROWS_PER_QUERY = 48
 _PILOT = 12  # one part in so many of the effort
@@ -29,32 +28,32 @@ class Course(NamedTuple):
     log: Cascades
     settings: Settings
     effort: Effort
-    finished: Floats
+    finished: Float32s
     time_unit: float
 
 
 class Lessons(NamedTuple):
     # Per query. Its examples are the first `size` of `rows[block]`, where `rows` is shared by all folds.
-    block: Longs
-    context: Floats
-    remaining: Longs  # adopters still to come
-    trust: Floats  # in `remaining`, which is too low for a cascade that the log cut short
-    size: Longs
-    log_cheap: Floats
-    chance: Floats
-    step: Ints
+    block: Int64s
+    context: Float32s
+    remaining: Int64s  # adopters still to come
+    trust: Float32s  # in `remaining`, which is too low for a cascade that the log cut short
+    size: Int64s
+    log_cheap: Float32s
+    chance: Float32s
+    step: Int32s
     # Per held-out adoption, whether drawn or not.
-    traits: Floats
+    traits: Float32s
     known: Bools
-    lateness: Floats
-    lateness_weight: Floats
+    lateness: Float32s
+    lateness_weight: Float32s
 
 
 class _Plan(NamedTuple):
     fold: Fold
     lone_queries: int
     first_block: int
-    rows: Floats
+    rows: Float32s
     work_limit: int
 
 
@@ -81,7 +80,7 @@ class _Rehearsal:
             whole._replace(start=whole.start[copy], stop=whole.start[copy] + given)
         )
 
-    def _draw(self, blends: Floats, queries: int, work_limit: int) -> Drawn:
+    def _draw(self, blends: Float32s, queries: int, work_limit: int) -> Drawn:
         shape = queries, ROWS_PER_QUERY
         drawn = Drawn(
             size=np.zeros(queries, np.int64),
@@ -95,14 +94,14 @@ class _Rehearsal:
         done = draw_examples(self.index.evidence, self.given, drawing, tuning, desk, self.contexts, drawn)
         return Drawn._make(column[:done] for column in drawn)
 
-    def pilot(self) -> tuple[Floats, ...]:
+    def pilot(self) -> tuple[Float32s, ...]:
         """A few examples for fitting the cheap score, each marked as lone or running."""
         drawn = self._draw(
             FIRST_BLENDS, min(len(self.end), len(self.plan.rows) // _PILOT + 20), self.plan.work_limit // _PILOT
         )
         return self.contexts[: len(drawn.size), ALONE], *blend_examples(drawn, len(self.index.evidence.start_clock))
 
-    def lessons(self, blends: Floats) -> Lessons:
+    def lessons(self, blends: Float32s) -> Lessons:
         drawn, held = self._draw(blends, len(self.end), self.plan.work_limit), self.held
         done = len(drawn.size)
         adopters = np.repeat(held.sizes - 1, held.sizes)
@@ -124,7 +123,7 @@ class _Rehearsal:
         )
 
 
-def rehearse(course: Course, workers: Workers) -> tuple[Lessons, Floats, Floats]:
+def rehearse(course: Course, workers: Workers) -> tuple[Lessons, Float32s, Float32s]:
     """Returns the lessons of every fold, the rows that they point into, and the cheap score's fitted blends."""
     effort, folds = course.effort, plan_folds(course.log, np.random.default_rng(course.settings.seed))
     lone_share = min(1, effort.lone_queries / max(1, sum(len(fold.held) for fold in folds)))
@@ -145,7 +144,7 @@ def rehearse(course: Course, workers: Workers) -> tuple[Lessons, Floats, Floats]
     return Lessons(*map(np.concatenate, zip(*lessons, strict=True))), rows, blends
 
 
-def _choose_queries(log: Cascades, plan: _Plan, random: np.random.Generator) -> tuple[Longs, Longs]:
+def _choose_queries(log: Cascades, plan: _Plan, random: np.random.Generator) -> tuple[Int64s, Int64s]:
     """Each query's cascade and how many of its users are given, shuffled: the work limit may cut the list short."""
     held = plan.fold.held
     lone = random.choice(held, plan.lone_queries, replace=False)

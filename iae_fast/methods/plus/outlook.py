@@ -5,8 +5,8 @@ import numpy as np
 from iae_fast.methods.base import Arrays
 from iae_fast.methods.plus.lessons import Lessons
 from iae_fast.methods.plus.regression import regress
-from iae_kernels.evidence import PLACE, TRAITS
-from iae_kernels.features import ALONE, CONSTANT, CONTEXT, OWN_SIZE
+from iae_kernels.plus.features import ALONE, CONSTANT, CONTEXT, OWN_SIZE
+from iae_kernels.plus.index import PLACE, TRAITS
 
 
 def fit_outlook(lessons: Lessons) -> Arrays:

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from iae_fast.history import History
+from iae_fast.core.history import History
 from iae_fast.methods.base import Arrays, Goal, Ranker, Scored
 from iae_fast.methods.plus.blend import tuning_for
 from iae_fast.methods.plus.effort import MAX_SLOTS, effort_for
 from iae_fast.methods.plus.index import Index
 from iae_fast.methods.plus.regression import predict, usual_lateness
-from iae_kernels.arrays import Floats, Ints, Longs
-from iae_kernels.features import ROW
-from iae_kernels.network import activations
-from iae_kernels.ranking import Queries
-from iae_kernels.scoring import POPULAR, SURE_DEPTH, Answers, Scorer, Workings, score_queries
-from iae_kernels.shortlist import RECENT_EVENTS, WINDOW
+from iae_kernels.plus.features import ROW
+from iae_kernels.plus.mlp import activations
+from iae_kernels.plus.retrieval import RECENT_EVENTS, WINDOW
+from iae_kernels.plus.scoring import POPULAR, SURE_DEPTH, Answers, Scorer, Workings, score_queries
+from iae_kernels.ranks.heads import Queries
+from iae_kernels.support.arrays import Float32s, Int32s, Int64s
 
 
 class PlusRanker(Ranker):
@@ -30,9 +30,9 @@ class PlusRanker(Ranker):
         self.index = Index(history, arrays, float(arrays["time_unit"][0]))
         usual = usual_lateness(arrays["lateness"], self.index.evidence.traits)
         # An unknown user, numbered -1, finds the last entry.
-        self._usual_lateness: Floats = np.append(usual, arrays["unknown_lateness"])
+        self._usual_lateness: Float32s = np.append(usual, arrays["unknown_lateness"])
 
-    def room(self, queries: Queries, depth: int) -> Longs:
+    def room(self, queries: Queries, depth: int) -> Int64s:
         pool = POPULAR + self.tuning.event_budget + 2 * WINDOW + MAX_SLOTS + RECENT_EVENTS
         room = min(self.history.users, self.tuning.shortlist if depth <= SURE_DEPTH else pool)
         return np.full(len(queries.start), room + 1)  # one more for the cascade's end
@@ -45,7 +45,7 @@ class PlusRanker(Ranker):
             heads.stop[:] += 1
         return scored
 
-    def _score(self, queries: Queries, network: str, depth: int) -> tuple[Scored, Floats]:
+    def _score(self, queries: Queries, network: str, depth: int) -> tuple[Scored, Float32s]:
         heads, size = self.empty_heads(self.room(queries, depth)), self.tuning.shortlist
         lateness = np.empty(len(heads.user), np.float32)
         given, contexts = self.index.read(queries)
@@ -55,14 +55,14 @@ class PlusRanker(Ranker):
         score_queries(self.index.evidence, given, self.tuning, scorer, self.index.desk(), workings, answers)
         return Scored(heads, lateness), contexts
 
-    def usual_lateness(self, users: Ints) -> Floats:
+    def usual_lateness(self, users: Int32s) -> Float32s:
         return self._usual_lateness[users]
 
-    def forecast(self, queries: Queries) -> dict[str, Floats]:
+    def forecast(self, queries: Queries) -> dict[str, Float32s]:
         _, contexts = self._score(queries, "audience", 1)
         expected = np.expm1(np.maximum(predict(self.arrays["size"], contexts), 0))
         return {"expected_audience": expected, "chance_ended": self._chance_of_end(contexts)}
 
-    def _chance_of_end(self, contexts: Floats) -> Floats:
-        chance: Floats = (1 + np.tanh(predict(self.arrays["end"], contexts) / 2)) / 2
+    def _chance_of_end(self, contexts: Float32s) -> Float32s:
+        chance: Float32s = (1 + np.tanh(predict(self.arrays["end"], contexts) / 2)) / 2
         return chance

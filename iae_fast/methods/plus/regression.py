@@ -5,22 +5,22 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from iae_kernels.arrays import Doubles, Floats
-from iae_kernels.features import ALONE
-from iae_kernels.gram import gram
+from iae_kernels.plus.features import ALONE
+from iae_kernels.plus.gram import gram
+from iae_kernels.support.arrays import Float32s, Float64s
 
 Link = Literal["identity", "logit"]
 
 
 def regress(
-    inputs: Floats, target: NDArray[Any], weight: NDArray[Any], link: Link, prior: Doubles, ridge: Doubles | float
-) -> Floats:
+    inputs: Float32s, target: NDArray[Any], weight: NDArray[Any], link: Link, prior: Float64s, ridge: Float64s | float
+) -> Float32s:
     """Coefficients by Newton's method. With little data they stay near `prior`."""
     columns = np.ascontiguousarray(inputs.T, np.float64)
     weight = weight.astype(np.float64)
     penalty = np.broadcast_to(ridge, prior.shape)
 
-    def objective(coefficients: Doubles) -> tuple[float, Doubles]:
+    def objective(coefficients: Float64s) -> tuple[float, Float64s]:
         linear = np.einsum("i,ij->j", coefficients, columns)
         loss = (linear - target) ** 2 / 2 if link == "identity" else np.logaddexp(0, linear) - target * linear
         return float(np.sum(weight * loss) + np.sum(penalty * (coefficients - prior) ** 2) / 2), linear
@@ -41,12 +41,12 @@ def regress(
     return coefficients.astype(np.float32)
 
 
-def predict(coefficients: Floats, contexts: Floats) -> Floats:
+def predict(coefficients: Float32s, contexts: Float32s) -> Float32s:
     """From the coefficients for running cascades and, second, for lone sources."""
-    linear: Floats = (coefficients[contexts[:, ALONE].astype(int)] * contexts).sum(axis=1)
+    linear: Float32s = (coefficients[contexts[:, ALONE].astype(int)] * contexts).sum(axis=1)
     return linear
 
 
-def usual_lateness(coefficients: Floats, traits: Floats) -> Floats:
-    lateness: Floats = np.einsum("...t,t->...", traits, coefficients[:-1]) + coefficients[-1]
+def usual_lateness(coefficients: Float32s, traits: Float32s) -> Float32s:
+    lateness: Float32s = np.einsum("...t,t->...", traits, coefficients[:-1]) + coefficients[-1]
     return np.clip(lateness, 0, 1)

@@ -6,10 +6,10 @@ import numpy as np
 
 from iae_fast.methods.plus.lessons import ROWS_PER_QUERY, Lessons
 from iae_fast.methods.plus.regression import regress, usual_lateness
-from iae_kernels.arrays import Bools, Doubles, Floats, Ints, Longs
-from iae_kernels.evidence import TRAITS
-from iae_kernels.features import ALONE, CONSTANT, CONTEXT, FIRST_TRAIT, OWN_SIZE, ROW
-from iae_kernels.network import HIDDEN, TO_SCORE, WEIGHT_ROWS, Adam, Examples, activations, descend, log_shares
+from iae_kernels.plus.features import ALONE, CONSTANT, CONTEXT, FIRST_TRAIT, OWN_SIZE, ROW
+from iae_kernels.plus.index import TRAITS
+from iae_kernels.plus.mlp import HIDDEN, TO_SCORE, WEIGHT_ROWS, Adam, Examples, activations, descend, log_shares
+from iae_kernels.support.arrays import Bools, Float32s, Float64s, Int32s, Int64s
 
 Network = Literal["audience", "next"]
 
@@ -26,21 +26,21 @@ _CALIBRATION_QUERIES = 1000
 
 class Syllabus(NamedTuple):
     lessons: Lessons
-    rows: Floats
-    lateness: Floats  # see regression.usual_lateness
-    mean: Floats  # of a row's inputs followed by a context's
-    spread: Floats
+    rows: Float32s
+    lateness: Float32s  # see regression.usual_lateness
+    mean: Float32s  # of a row's inputs followed by a context's
+    spread: Float32s
     seed: int
     enough: bool  # whether the log has enough cascades to teach a network anything
 
 
 class Taught(NamedTuple):
-    weights: Floats
-    calibration: Floats
-    loss: Doubles
+    weights: Float32s
+    calibration: Float32s
+    loss: Float64s
 
 
-def input_scaling(lessons: Lessons, rows: Floats) -> tuple[Floats, Floats]:
+def input_scaling(lessons: Lessons, rows: Float32s) -> tuple[Float32s, Float32s]:
     """Each input's mean and spread. An input that never varied gets an infinite spread, and so no weight."""
     query, row = _drawn(lessons, np.arange(0, len(lessons.size), 1 + len(lessons.size) // 1000))
     if not len(query):
@@ -100,7 +100,7 @@ def _examples(syllabus: Syllabus, network: Network, right: Bools) -> Examples:
     )
 
 
-def _fit(examples: Examples, queries: Ints, rate: float, random: np.random.Generator) -> tuple[Floats, Doubles]:
+def _fit(examples: Examples, queries: Int32s, rate: float, random: np.random.Generator) -> tuple[Float32s, Float64s]:
     """Untrained, the network adds nothing to the cheap score, so a log of few cascades is ranked by counting."""
     steps = min(_PASSES * len(queries) // _BATCH, _MAX_STEPS)
     adam = Adam._make([*np.zeros((4, WEIGHT_ROWS, HIDDEN), np.float32), _DECAY / (len(queries) + 300)])
@@ -116,8 +116,8 @@ def _fit(examples: Examples, queries: Ints, rate: float, random: np.random.Gener
 
 
 def _calibrate(
-    lessons: Lessons, examples: Examples, weights: Floats, right: Bools, queries: Longs, network: Network
-) -> Floats:
+    lessons: Lessons, examples: Examples, weights: Float32s, right: Bools, queries: Int64s, network: Network
+) -> Float32s:
     """Log odds from a context and a log share. The context only shifts a query, so the order of users stands."""
     queries = queries[:_CALIBRATION_QUERIES]
     shares = np.zeros(right.shape, np.float32)
@@ -132,6 +132,6 @@ def _calibrate(
     return fitted
 
 
-def _drawn(lessons: Lessons, queries: Longs) -> tuple[Longs, Longs]:
+def _drawn(lessons: Lessons, queries: Int64s) -> tuple[Int64s, Int64s]:
     query, row = np.nonzero(np.arange(ROWS_PER_QUERY) < lessons.size[queries, None])
     return queries[query], row

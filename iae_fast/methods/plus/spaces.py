@@ -4,17 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iae_fast.cascades import offsets_of, spans
-from iae_fast.history import History
+from iae_fast.core.cascades import offsets_of, spans
+from iae_fast.core.history import History
 from iae_fast.methods.base import Arrays
+from iae_fast.methods.iae.solvers import START_DISTANCE, new_radial
+from iae_fast.methods.iae.spaces import per_space, select, spaces_of
 from iae_fast.methods.plus.effort import MAX_SLOTS
-from iae_fast.methods.solvers import START_DISTANCE, new_radial
-from iae_fast.methods.spaces import lay_out, per_space, select
+from iae_fast.runtime.workers import Workers, batches
 from iae_fast.settings import Settings
-from iae_fast.workers import Workers, batches
-from iae_kernels.arrays import Floats, Ints, Longs
-from iae_kernels.silent import CLOSENESS, COUNT, count_slots, train_with_silent_users
-from iae_kernels.spaces import Spaces
+from iae_kernels.iae.spaces import Spaces
+from iae_kernels.plus.silent import CLOSENESS, COUNT, count_slots, train_with_silent_users
+from iae_kernels.support.arrays import Float32s, Int32s, Int64s
 
 SILENT_DRAWS = 3
 _TASK_EVENTS = 1 << 18
@@ -22,20 +22,20 @@ _TASK_EVENTS = 1 << 18
 
 class _Task(NamedTuple):
     spaces: Spaces
-    finished: Floats
+    finished: Float32s
 
 
 class _Trained(NamedTuple):
-    kept: Longs
-    values: Floats
+    kept: Int64s
+    values: Float32s
     triples: int
 
 
 def train_spaces(
-    history: History, finished: Floats, settings: Settings, workers: Workers, sources: Ints | None = None
+    history: History, finished: Float32s, settings: Settings, workers: Workers, sources: Int32s | None = None
 ) -> tuple[Arrays, int]:
     """Returns the spaces of `sources` (by default, all), and how many triples they were trained on."""
-    spaces, sources, slot_user, cascades = lay_out(history, settings.seed, sources)
+    spaces, sources, slot_user, cascades = spaces_of(history, settings.seed, sources)
     runs = batches(per_space(spaces, np.diff(spaces.event_offsets)) + 1, _TASK_EVENTS) or [slice(0, 0)]
     ends = spaces.cascade_offsets
     tasks = (_Task(select(spaces, run), finished[cascades[ends[run.start] : ends[run.stop]]]) for run in runs)

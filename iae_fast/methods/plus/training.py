@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from iae_fast import progress
 from iae_fast.methods.base import Job, Learned
 from iae_fast.methods.plus.effort import FEW_CASCADES, effort_for
 from iae_fast.methods.plus.folds import chance_finished, time_unit
@@ -12,6 +11,7 @@ from iae_fast.methods.plus.lessons import Course, rehearse
 from iae_fast.methods.plus.outlook import fit_outlook, fit_usual_lateness
 from iae_fast.methods.plus.scorer import Network, Syllabus, input_scaling, teach
 from iae_fast.methods.plus.spaces import train_spaces
+from iae_fast.runtime import progress
 
 _NETWORKS: tuple[Network, ...] = ("audience", "next")
 

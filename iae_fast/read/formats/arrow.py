@@ -6,8 +6,8 @@ from contextlib import contextmanager
 import pyarrow as pa
 
 from iae_fast.errors import InputError
+from iae_fast.read.files import MAX_EXPANDED, InputFile
 from iae_fast.read.formats.rows import Rows
-from iae_fast.read.sources import MAX_EXPANDED, Source
 
 _PARQUET, _ARROW_FILE, _ARROW_STREAM = b"PAR1", b"ARROW1", b"\xff\xff\xff\xff"
 
@@ -22,34 +22,34 @@ class ArrowRows(Rows):
 
 
 class ParquetRows(Rows):
-    def __init__(self, source: Source) -> None:
+    def __init__(self, file: InputFile) -> None:
         from pyarrow.parquet import ParquetFile
 
-        self.file = ParquetFile(pa.py_buffer(source.data))
-        super().__init__(source.name, flatten(self.file.schema_arrow.empty_table()).column_names)
+        self.parquet = ParquetFile(pa.py_buffer(file.data))
+        super().__init__(file.name, flatten(self.parquet.schema_arrow.empty_table()).column_names)
 
     def load(self, columns: Sequence[int]) -> list[pa.ChunkedArray]:
         names = [self.columns[i] for i in columns]
         # Parquet stores a run of equal values in a few bytes, so a tiny file can declare any number of rows.
-        if self.file.metadata.num_rows * len(names) * 4 > MAX_EXPANDED:
+        if self.parquet.metadata.num_rows * len(names) * 4 > MAX_EXPANDED:
             raise InputError(f"{self.origin} expands past the limit of {MAX_EXPANDED >> 30} GiB.")
         with _undamaged(self.origin):
-            table = flatten(self.file.read(names))
+            table = flatten(self.parquet.read(names))
             return [table[name] for name in names]
 
 
-def recognises(source: Source) -> bool:
-    return source.data[:6].startswith((_PARQUET, _ARROW_FILE, _ARROW_STREAM))
+def recognises(file: InputFile) -> bool:
+    return file.data[:6].startswith((_PARQUET, _ARROW_FILE, _ARROW_STREAM))
 
 
-def open_rows(source: Source) -> Rows:
-    with _undamaged(source.name):
-        if source.data[:4] == _PARQUET:
-            return ParquetRows(source)
-        reader = pa.ipc.open_stream if source.data[:4] == _ARROW_STREAM else pa.ipc.open_file
-        table = reader(pa.py_buffer(source.data)).read_all()
+def open_rows(file: InputFile) -> Rows:
+    with _undamaged(file.name):
+        if file.data[:4] == _PARQUET:
+            return ParquetRows(file)
+        reader = pa.ipc.open_stream if file.data[:4] == _ARROW_STREAM else pa.ipc.open_file
+        table = reader(pa.py_buffer(file.data)).read_all()
         table.validate(full=True)
-        return ArrowRows(source.name, table)
+        return ArrowRows(file.name, table)
 
 
 def flatten(table: pa.Table) -> pa.Table:

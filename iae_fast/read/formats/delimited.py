@@ -14,9 +14,9 @@ import pyarrow.csv
 
 from iae_fast.errors import InputError
 from iae_fast.read.columns import headings, named_columns, simplify
+from iae_fast.read.files import LINE_END, MAX_LINE, MIB, InputFile
 from iae_fast.read.formats.rows import Rows
 from iae_fast.read.options import ReadOptions
-from iae_fast.read.sources import LINE_END, MAX_LINE, MIB, Source
 
 SEPARATORS = "\t;,| "
 _TITLE_LINES = 40
@@ -34,28 +34,28 @@ def cells_of(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), [])]
 
 
-def find_header(source: Source, options: ReadOptions, least_known: int = 2) -> Shape | None:
+def find_header(file: InputFile, options: ReadOptions, least_known: int = 2) -> Shape | None:
     """The line with the most known column names, if one has enough."""
     known = headings(options)
     best, shape = least_known - 1, None
-    for number, line in enumerate(source.head[:_TITLE_LINES]):
+    for number, line in enumerate(file.head[:_TITLE_LINES]):
         for separator in filter(line.__contains__, SEPARATORS):
             # Simplified as a whole, since the line may be a cascade of thousands of users.
             simplified = re.sub(f"[^\\w{separator}]|_", "", line[:20_000].casefold())
             if (found := len(known.intersection(simplified.split(separator)))) > best:
                 cells = cells_of(line, separator)
-                if separator != " " or _width(source.head[number + 1 :], " ") in (0, len(cells)):
+                if separator != " " or _width(file.head[number + 1 :], " ") in (0, len(cells)):
                     best, shape = found, Shape(separator, cells, number + 1)
     return shape
 
 
-def find_shape(source: Source, options: ReadOptions, least_known: int) -> Shape:
+def find_shape(file: InputFile, options: ReadOptions, least_known: int) -> Shape:
     """Where the names are not known, the table starts at the first line that is as wide as most are."""
-    if header := find_header(source, options, least_known):
+    if header := find_header(file, options, least_known):
         return header
-    separator = next((separator for separator in SEPARATORS if _width(source.head, separator) > 1), ",")
-    width = _width(source.head, separator)
-    for number, line in enumerate(source.head):
+    separator = next((separator for separator in SEPARATORS if _width(file.head, separator) > 1), ",")
+    width = _width(file.head, separator)
+    for number, line in enumerate(file.head):
         cells = cells_of(line, separator)
         if (
             any(cells)
@@ -66,7 +66,7 @@ def find_shape(source: Source, options: ReadOptions, least_known: int) -> Shape:
             if _is_data(cells, options):
                 return Shape(separator, [str(i + 1) for i in range(width)], number)
             return Shape(separator, cells, number + 1)
-    raise InputError(f"{source.name} has no rows.")
+    raise InputError(f"{file.name} has no rows.")
 
 
 def _width(lines: Sequence[str], separator: str) -> int:
@@ -88,26 +88,26 @@ def _is_data(cells: list[str], options: ReadOptions) -> bool:
 class DelimitedRows(Rows):
     typed = False
 
-    def __init__(self, source: Source, shape: Shape) -> None:
-        super().__init__(source.name, shape.columns)
+    def __init__(self, file: InputFile, shape: Shape) -> None:
+        super().__init__(file.name, shape.columns)
         if "\ufffd" in "".join(shape.columns):
-            source.check_encoding()
-        self.source, self.shape = source, shape
-        ends = [0, *(end.end() for end in islice(LINE_END.finditer(source.text), shape.skipped))]
-        self.start = ends[-1] if len(ends) > shape.skipped else len(source.text)
-        self.body = pa.py_buffer(source.text)[self.start :]
-        self.quoted = source.text.find(b'"', self.start) >= 0
+            file.check_encoding()
+        self.file, self.shape = file, shape
+        ends = [0, *(end.end() for end in islice(LINE_END.finditer(file.text), shape.skipped))]
+        self.start = ends[-1] if len(ends) > shape.skipped else len(file.text)
+        self.body = pa.py_buffer(file.text)[self.start :]
+        self.quoted = file.text.find(b'"', self.start) >= 0
         self.width = len(shape.columns)
         self.comma_for_decimals = shape.separator == ";"
 
     def load(self, columns: Sequence[int]) -> list[pa.ChunkedArray]:
         if not self.body.size:
             return [pa.chunked_array([], pa.string()) for _ in columns]
-        self.open_column = self.width - 1 if self.source.ends_mid_line else None
+        self.open_column = self.width - 1 if self.file.ends_mid_line else None
         try:
             table = self._parse(columns)
         except pa.ArrowInvalid:
-            self.source.check_encoding()
+            self.file.check_encoding()
             table = self._parse_untidy(columns)
         if self.quoted and len(table) + self.dropped.total() < self._count_lines():
             # Some value spans lines. Arrow would let a stray quote swallow the rows after it.
@@ -154,7 +154,7 @@ class DelimitedRows(Rows):
         if misfits:
             row = misfits[0]
             last = row.number == len(table) + self.dropped.total() + 1 and not LINE_END.search(row.text.encode())
-            if not (last and self.source.ends_mid_line and row.actual_columns < self.width):
+            if not (last and self.file.ends_mid_line and row.actual_columns < self.width):
                 raise self._misfit("a row does not fit")
             self.dropped["cut_off_records"] += 1
             self.open_column = None
@@ -168,9 +168,9 @@ class DelimitedRows(Rows):
 
     def _count_lines(self) -> int:
         text = np.frombuffer(self.body, np.uint8)
-        end = ord("\n" if self.source.text.find(b"\n", self.start) >= 0 else "\r")
+        end = ord("\n" if self.file.text.find(b"\n", self.start) >= 0 else "\r")
         blocks = (text[start : start + MIB // 4] for start in range(0, len(text), MIB // 4))
-        return sum(int(np.count_nonzero(block == end)) for block in blocks) + self.source.ends_mid_line
+        return sum(int(np.count_nonzero(block == end)) for block in blocks) + self.file.ends_mid_line
 
     def _records(self, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
         """Each record with its first line. Arrow does not tell lines, so messages take this slow way."""
@@ -183,7 +183,7 @@ class DelimitedRows(Rows):
                 yield line, cells
                 line = self.shape.skipped + reader.line_num + 1
         except csv.Error:
-            cut_off = self.source.ends_mid_line and line == self.shape.skipped + self._count_lines()
+            cut_off = self.file.ends_mid_line and line == self.shape.skipped + self._count_lines()
             if not cut_off:
                 raise InputError(f"{self.origin}, line {line}: a quote opens a value and does not close it.") from None
         finally:

@@ -12,10 +12,10 @@ import pyarrow as pa
 
 from iae_fast.errors import InputError
 from iae_fast.read.columns import named_columns
+from iae_fast.read.files import MIB, InputFile
 from iae_fast.read.formats.arrow import flatten
 from iae_fast.read.formats.rows import Rows
 from iae_fast.read.options import ReadOptions
-from iae_fast.read.sources import MIB, Source
 
 Keys = tuple[str, ...]
 _LINE = re.compile(rb"[^\r\n]+")
@@ -24,30 +24,30 @@ _SAMPLED = 200
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda name: None)
 
 
-def recognises(source: Source) -> bool:
-    return re.match(rb'\s*(\[\s*)?\{\s*["}]', source.text[:4096]) is not None
+def recognises(file: InputFile) -> bool:
+    return re.match(rb'\s*(\[\s*)?\{\s*["}]', file.text[:4096]) is not None
 
 
 class JsonRows(Rows):
-    def __init__(self, source: Source, options: ReadOptions) -> None:
-        self.source = source
+    def __init__(self, file: InputFile, options: ReadOptions) -> None:
+        self.file = file
         self.types: dict[Keys, pa.DataType] = {}
-        super().__init__(source.name, [])
+        super().__init__(file.name, [])
         for record in self.sample:
             _collect_types(record, (), self.types)
         if not self.types:
-            raise InputError(f"{source.name} has no records with fields.")
+            raise InputError(f"{file.name} has no records with fields.")
         known = {".".join(keys) for keys in self.types}
         for name in named_columns(options).values():
             # A field that the caller names may be too rare for the sample.
-            if name not in known and source.text.find(f'"{name.rpartition(".")[2]}"'.encode()) >= 0:
+            if name not in known and file.text.find(f'"{name.rpartition(".")[2]}"'.encode()) >= 0:
                 self.types[tuple(name.split("."))] = pa.string()
         self.columns = [".".join(keys) for keys in self.types]
 
     @cached_property
     def sample(self) -> list[dict[str, Any]]:
         """Records from the start of the file and from all through it."""
-        text = self.source.text
+        text = self.file.text
         starts = (text.find(b"\n", start) + 1 for start in range(0, len(text), max(4096, len(text) // _SAMPLED)))
         lines = [*islice(_LINE.finditer(text), _SAMPLED), *(_LINE.search(text, start) for start in starts if start)]
         records = []
@@ -68,9 +68,9 @@ class JsonRows(Rows):
         import pyarrow.json
 
         self.dropped.clear()
-        text = self.source.text
+        text = self.file.text
         end = len(text)
-        if self.source.ends_mid_line and not self._is_document:
+        if self.file.ends_mid_line and not self._is_document:
             last = max(text.rfind(b"\n"), text.rfind(b"\r")) + 1
             end = last if last and text[last:].strip() and not _is_json(text[last:]) else end
         parsing = pyarrow.json.ParseOptions(pa.schema(fields), unexpected_field_behavior="ignore")
@@ -82,7 +82,7 @@ class JsonRows(Rows):
                 self.dropped["cut_off_records"] += end < len(text)
                 return table
         except pa.ArrowException:
-            self.source.check_encoding()
+            self.file.check_encoding()
         with self.located():
             rows = [_as_text(record, fields, place) for place, record in self.records()]
         try:
@@ -95,8 +95,8 @@ class JsonRows(Rows):
 
     def records(self) -> Iterator[tuple[str, Any]]:
         """Each record with its place, the slow way."""
-        self.source.check_encoding()
-        content = self.source.text[:]
+        self.file.check_encoding()
+        content = self.file.text[:]
         lines = [content] if self._is_document else content.splitlines()
         for number, line in enumerate(lines, 1):
             if not line.strip():
@@ -104,7 +104,7 @@ class JsonRows(Rows):
             try:
                 value = _DECODER.decode(line.decode())
             except (json.JSONDecodeError, RecursionError) as error:
-                if 1 < number == len(lines) and self.source.ends_mid_line:
+                if 1 < number == len(lines) and self.file.ends_mid_line:
                     self.dropped["cut_off_records"] = 1
                     return
                 number += getattr(error, "lineno", 1) - 1
@@ -117,7 +117,7 @@ class JsonRows(Rows):
 
     @cached_property
     def _is_document(self) -> bool:
-        return re.match(rb"\s*(\[|\{[ \t]*[\r\n])", self.source.text[:4096]) is not None
+        return re.match(rb"\s*(\[|\{[ \t]*[\r\n])", self.file.text[:4096]) is not None
 
 
 def _is_json(line: bytes | bytearray) -> bool:

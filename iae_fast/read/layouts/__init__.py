@@ -5,6 +5,7 @@ from typing import Protocol
 from iae_fast.errors import InputError
 from iae_fast.read.columns import UnknownColumns
 from iae_fast.read.events import Events
+from iae_fast.read.files import InputFile
 from iae_fast.read.formats import arrow
 from iae_fast.read.layouts import (
     deephawkes,
@@ -19,13 +20,12 @@ from iae_fast.read.layouts import (
     users_times,
 )
 from iae_fast.read.options import ReadOptions
-from iae_fast.read.sources import Source
 
 
 class Layout(Protocol):
-    def recognises(self, source: Source, options: ReadOptions) -> bool: ...
+    def recognises(self, file: InputFile, options: ReadOptions) -> bool: ...
 
-    def read(self, source: Source, options: ReadOptions) -> Events: ...
+    def read(self, file: InputFile, options: ReadOptions) -> Events: ...
 
 
 # The first to recognise a file reads it.
@@ -45,16 +45,14 @@ LAYOUTS: dict[str, Layout] = {
 }
 
 
-def read_events(source: Source, options: ReadOptions) -> Events:
+def read_events(file: InputFile, options: ReadOptions) -> Events:
     if options.layout is not None and options.layout not in LAYOUTS:
         raise InputError(f"There is no layout {options.layout!r}. Choose from {', '.join(LAYOUTS)}.")
-    if arrow.recognises(source):
-        return table.read(source, options)
-    name = options.layout or next(
-        (name for name, layout in LAYOUTS.items() if layout.recognises(source, options)), None
-    )
+    if arrow.recognises(file):
+        return table.read(file, options)
+    name = options.layout or next((name for name, layout in LAYOUTS.items() if layout.recognises(file, options)), None)
     try:
-        events = LAYOUTS[name or "table"].read(source, options)
+        events = LAYOUTS[name or "table"].read(file, options)
     except UnknownColumns as error:
         others = ", ".join(other for other, layout in LAYOUTS.items() if layout is not table)
         raise InputError(f"{error}" if name else f"{error} If it is no table, add --layout: {others}.") from None

@@ -6,19 +6,19 @@ import pyarrow.compute as pc
 
 from iae_fast.read import lines
 from iae_fast.read.events import Events, marks, refuse
+from iae_fast.read.files import InputFile
 from iae_fast.read.options import ReadOptions
-from iae_fast.read.sources import Source
 from iae_fast.read.times import NUMBER
 
 _FIELDS = 4
 
 
-def recognises(source: Source, options: ReadOptions) -> bool:
-    return lines.mostly(source, rf"\S+\s+(\S+)\s+\S+\s+\d+\s+\1(/[^\s:]+)*:{NUMBER}(\s|$)")
+def recognises(file: InputFile, options: ReadOptions) -> bool:
+    return lines.mostly(file, rf"\S+\s+(\S+)\s+\S+\s+\d+\s+\1(/[^\s:]+)*:{NUMBER}(\s|$)")
 
 
-def read(source: Source, options: ReadOptions) -> Events:
-    return lines.read_lines(source, _parse, cut_line="[^:]*$")
+def read(file: InputFile, options: ReadOptions) -> Events:
+    return lines.read_lines(file, _parse, cut_line="[^:]*$")
 
 
 def _parse(text: pa.Array) -> lines.Parsed:

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 from iae_fast.read import lines
 from iae_fast.read.events import Events
+from iae_fast.read.files import InputFile
 from iae_fast.read.layouts import table
 from iae_fast.read.options import ReadOptions
-from iae_fast.read.sources import Source
 
 
-def recognises(source: Source, options: ReadOptions) -> bool:
+def recognises(file: InputFile, options: ReadOptions) -> bool:
     # Nothing names the columns. Once a spreadsheet has taken the quotes, only times of mid-2009 give the file away.
-    return lines.mostly(source, r'"\d{10}","\d{1,7}","\d{1,7}",?$|124\d{7}([,;\t])\d{1,6}\1\d{1,4}$')
+    return lines.mostly(file, r'"\d{10}","\d{1,7}","\d{1,7}",?$|124\d{7}([,;\t])\d{1,6}\1\d{1,4}$')
 
 
-def read(source: Source, options: ReadOptions) -> Events:
-    return table.read(source, replace(options, time_column="1", user_column="2", cascade_column="3"))
+def read(file: InputFile, options: ReadOptions) -> Events:
+    return table.read(file, replace(options, time_column="1", user_column="2", cascade_column="3"))

@@ -5,19 +5,19 @@ import pyarrow as pa
 
 from iae_fast.read import lines
 from iae_fast.read.events import Events
+from iae_fast.read.files import InputFile
 from iae_fast.read.options import ReadOptions
-from iae_fast.read.sources import Source
 from iae_fast.read.times import NUMBER
 
 
-def recognises(source: Source, options: ReadOptions) -> bool:
+def recognises(file: InputFile, options: ReadOptions) -> bool:
     entry = rf"[^\s,]+,{NUMBER}"
-    several = any(len(line.split()) > 1 for line in source.head)
-    return several and lines.mostly(source, rf"{entry}($|\s+{entry}(\s|$))")
+    several = any(len(line.split()) > 1 for line in file.head)
+    return several and lines.mostly(file, rf"{entry}($|\s+{entry}(\s|$))")
 
 
-def read(source: Source, options: ReadOptions) -> Events:
-    return lines.read_lines(source, _parse)
+def read(file: InputFile, options: ReadOptions) -> Events:
+    return lines.read_lines(file, _parse)
 
 
 def _parse(text: pa.Array) -> lines.Parsed:

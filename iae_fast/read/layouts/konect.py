@@ -7,21 +7,21 @@ import pyarrow as pa
 
 from iae_fast.read import lines
 from iae_fast.read.events import Events, refuse
+from iae_fast.read.files import InputFile
 from iae_fast.read.options import ReadOptions
-from iae_fast.read.sources import Source
 
 _COMMENTS = re.compile(rb"(?:\s*%[^\r\n]*(?:\r\n?|\n|$))*")
 
 
-def recognises(source: Source, options: ReadOptions) -> bool:
-    first = next(filter(str.strip, source.head), "")
+def recognises(file: InputFile, options: ReadOptions) -> bool:
+    first = next(filter(str.strip, file.head), "")
     one_mode = re.match(r"\s*%\s*a?sym\b", first)
-    return first.lstrip().startswith("%") and not one_mode and lines.mostly(source, r"%|\d+\s+\d+\s+\S+\s+\S+$")
+    return first.lstrip().startswith("%") and not one_mode and lines.mostly(file, r"%|\d+\s+\d+\s+\S+\s+\S+$")
 
 
-def read(source: Source, options: ReadOptions) -> Events:
-    comments = _COMMENTS.match(source.text)
-    return lines.read_lines(source, _parse, comments.end() if comments else 0, cut_line="")
+def read(file: InputFile, options: ReadOptions) -> Events:
+    comments = _COMMENTS.match(file.text)
+    return lines.read_lines(file, _parse, comments.end() if comments else 0, cut_line="")
 
 
 def _parse(text: pa.Array) -> lines.Parsed:

@@ -6,18 +6,18 @@ import pyarrow.compute as pc
 
 from iae_fast.read import lines
 from iae_fast.read.events import Events
+from iae_fast.read.files import InputFile
 from iae_fast.read.options import ReadOptions
-from iae_fast.read.sources import Source
 from iae_fast.read.times import NUMBER
 
 
-def recognises(source: Source, options: ReadOptions) -> bool:
+def recognises(file: InputFile, options: ReadOptions) -> bool:
     entry = rf"[^\s,]+ +{NUMBER} *"
-    return any("," in line for line in source.head) and lines.mostly(source, rf"([^\s,]+ +)?{entry}(,?$|, *{entry})")
+    return any("," in line for line in file.head) and lines.mostly(file, rf"([^\s,]+ +)?{entry}(,?$|, *{entry})")
 
 
-def read(source: Source, options: ReadOptions) -> Events:
-    return lines.read_lines(source, _parse)
+def read(file: InputFile, options: ReadOptions) -> Events:
+    return lines.read_lines(file, _parse)
 
 
 def _parse(text: pa.Array) -> lines.Parsed:

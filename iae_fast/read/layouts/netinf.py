@@ -10,40 +10,40 @@ import pyarrow.compute as pc
 from iae_fast.errors import InputError
 from iae_fast.read import lines
 from iae_fast.read.events import Events, Ids, marks, refuse
+from iae_fast.read.files import InputFile
 from iae_fast.read.options import ReadOptions
-from iae_fast.read.sources import Source
 from iae_fast.read.times import NUMBER
 
 _BLANK_LINE = re.compile(rb"(?:\n|\r(?!\n))[ \t]*[\r\n]")
 _CASCADE = re.compile(rf"^ *([^,;\s]+;)?\d+, *{NUMBER}[,;] *\d+, *{NUMBER}".encode(), re.MULTILINE)
 
 
-def recognises(source: Source, options: ReadOptions) -> bool:
-    first = next(filter(str.strip, source.head), "")
-    start = _cascades_start(source) if re.fullmatch(r" *\d+ *,[^,]*", first) else 0
-    return start > 0 and _CASCADE.search(source.text[start : start + 65536].replace(b"\r", b"\n")) is not None
+def recognises(file: InputFile, options: ReadOptions) -> bool:
+    first = next(filter(str.strip, file.head), "")
+    start = _cascades_start(file) if re.fullmatch(r" *\d+ *,[^,]*", first) else 0
+    return start > 0 and _CASCADE.search(file.text[start : start + 65536].replace(b"\r", b"\n")) is not None
 
 
-def read(source: Source, options: ReadOptions) -> Events:
-    start = _cascades_start(source)
+def read(file: InputFile, options: ReadOptions) -> Events:
+    start = _cascades_start(file)
     if not start:
-        raise InputError(f"{source.name}: expected a blank line between the `id,name` lines and the cascades.")
-    events = lines.read_lines(source, _parse, start, cut_line="[^,]*,?[^,]*$")
-    return replace(events, user=Ids(events.user.codes, _names(source, start, events.user.names)))
+        raise InputError(f"{file.name}: expected a blank line between the `id,name` lines and the cascades.")
+    events = lines.read_lines(file, _parse, start, cut_line="[^,]*,?[^,]*$")
+    return replace(events, user=Ids(events.user.codes, _names(file, start, events.user.names)))
 
 
-def _cascades_start(source: Source) -> int:
-    first = re.search(rb"\S", source.text)
-    blank = _BLANK_LINE.search(source.text, first.end() if first else 0)
-    return blank.end() + (source.text[blank.end() - 1 : blank.end() + 1] == b"\r\n") if blank else 0
+def _cascades_start(file: InputFile) -> int:
+    first = re.search(rb"\S", file.text)
+    blank = _BLANK_LINE.search(file.text, first.end() if first else 0)
+    return blank.end() + (file.text[blank.end() - 1 : blank.end() + 1] == b"\r\n") if blank else 0
 
 
-def _names(source: Source, end: int, ids: pa.Array) -> pa.Array:
+def _names(file: InputFile, end: int, ids: pa.Array) -> pa.Array:
     """The nodes' names, unless some are missing or shared: then only the ids tell users apart."""
-    nodes, offsets, _ = lines.split_lines(source, 0, end)
+    nodes, offsets, _ = lines.split_lines(file, 0, end)
     pairs = pc.split_pattern(nodes, ",", max_splits=1)
     if (bad := pc.list_value_length(pairs).to_numpy() != 2).any():
-        raise InputError(f"{source.at(offsets[bad.argmax()])}: expected `id,name`.")
+        raise InputError(f"{file.at(offsets[bad.argmax()])}: expected `id,name`.")
     numbers, labels = (pc.ascii_trim_whitespace(pc.list_element(pairs, i)) for i in (0, 1))
     names = labels.take(pc.index_in(ids, numbers))
     usable = marks(pc.not_equal(names, "")).all() and len(names.unique()) == len(names)

@@ -11,27 +11,27 @@ from iae_fast.read import formats
 from iae_fast.read.cells import Cells, events_of
 from iae_fast.read.columns import choose_columns, listing, missing_columns, named_columns, simplify, unused_columns
 from iae_fast.read.events import BadRow, Events, plainly_typed, quote
+from iae_fast.read.files import InputFile
 from iae_fast.read.formats import arrow, delimited, json_lines
 from iae_fast.read.formats.rows import Rows
 from iae_fast.read.ids import encode_ids
 from iae_fast.read.options import ReadOptions
-from iae_fast.read.sources import Source
 
 ONE_FILE_EACH = "one-file-each"
 logger = logging.getLogger(__name__)
 
 
-def recognises(source: Source, options: ReadOptions) -> bool:
+def recognises(file: InputFile, options: ReadOptions) -> bool:
     return bool(
         named_columns(options)
-        or arrow.recognises(source)
-        or json_lines.recognises(source)
-        or delimited.find_header(source, options)
+        or arrow.recognises(file)
+        or json_lines.recognises(file)
+        or delimited.find_header(file, options)
     )
 
 
-def read(source: Source, options: ReadOptions) -> Events:
-    return read_rows(formats.open_rows(source, options), options)
+def read(file: InputFile, options: ReadOptions) -> Events:
+    return read_rows(formats.open_rows(file, options), options)
 
 
 def read_rows(rows: Rows, options: ReadOptions) -> Events:
@@ -94,15 +94,15 @@ def _check_source_column(cells: Cells) -> None:
     """A column called `source` may hold the author, or the posting app. Ask if it behaves like an author."""
     origin, name = cells.rows.origin, cells.heading("source")
     try:
-        source = encode_ids(cells.columns["source"], cells.rows.typed)
+        values = encode_ids(cells.columns["source"], cells.rows.typed)
     except BadRow:
         return
-    filled = cells.kept & (source.codes >= 0)
-    cascade, value = cells.ids["cascade"].codes[filled], source.codes[filled]
+    filled = cells.kept & (values.codes >= 0)
+    cascade, value = cells.ids["cascade"].codes[filled], values.codes[filled]
     one_each = np.zeros(len(cells.ids["cascade"].names), np.int32)
     one_each[cascade] = value
-    names_users = pc.any(pc.is_in(source.names, cells.ids["user"].names)).as_py()
-    if (one_each[cascade] == value).all() and (len(source.names) > 1 or names_users):
+    names_users = pc.any(pc.is_in(values.names, cells.ids["user"].names)).as_py()
+    if (one_each[cascade] == value).all() and (len(values.names) > 1 or names_users):
         raise InputError(
             f"{origin}: the column {quote(name)} may name each cascade's author. "
             f"Add --author-column {name} if it does, or --author-column none if it does not."

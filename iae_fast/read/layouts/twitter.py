@@ -13,11 +13,11 @@ import pyarrow.compute as pc
 
 from iae_fast.read.columns import named_columns
 from iae_fast.read.events import Events, marks
+from iae_fast.read.files import InputFile
 from iae_fast.read.formats import arrow, json_lines
 from iae_fast.read.layouts import table
 from iae_fast.read.options import ReadOptions
-from iae_fast.read.sources import Source
-from iae_kernels.arrays import Longs
+from iae_kernels.support.arrays import Int64s
 
 _V2_POST = {"id": pa.string(), "author_id": pa.string(), "created_at": pa.string()}
 _V2_REFERENCES = pa.list_(pa.struct({"type": pa.string(), **_V2_POST}))
@@ -26,33 +26,33 @@ _V2_REFERENCES = pa.list_(pa.struct({"type": pa.string(), **_V2_POST}))
 class _Shares(arrow.ArrowRows):
     """One row per post. `records` says which record of the file each came from."""
 
-    def __init__(self, columns: Mapping[str, pa.Array], file: json_lines.JsonRows, records: Longs) -> None:
-        super().__init__(file.origin, pa.table(columns))
-        self.file, self.records, self.dropped = file, records, file.dropped
+    def __init__(self, columns: Mapping[str, pa.Array], rows: json_lines.JsonRows, records: Int64s) -> None:
+        super().__init__(rows.origin, pa.table(columns))
+        self.rows, self.records, self.dropped = rows, records, rows.dropped
 
     def locate(self, row: int) -> str:
-        return self.file.locate(self.records[row])
+        return self.rows.locate(self.records[row])
 
 
-def recognises(source: Source, options: ReadOptions) -> bool:
-    if named_columns(options) or arrow.recognises(source) or not json_lines.recognises(source):
+def recognises(file: InputFile, options: ReadOptions) -> bool:
+    if named_columns(options) or arrow.recognises(file) or not json_lines.recognises(file):
         return False
-    _, posts = _sampled_posts(json_lines.JsonRows(source, options).sample)
+    _, posts = _sampled_posts(json_lines.JsonRows(file, options).sample)
     return any(_is_v1(post) or _is_v2(post) for post in posts)
 
 
-def read(source: Source, options: ReadOptions) -> Events:
-    file = json_lines.JsonRows(source, options)
-    envelope, sample = _sampled_posts(file.sample)
+def read(file: InputFile, options: ReadOptions) -> Events:
+    rows = json_lines.JsonRows(file, options)
+    envelope, sample = _sampled_posts(rows.sample)
     v2 = any("author_id" in post for post in sample)
     post = pa.struct({**_V2_POST, "referenced_tweets": _V2_REFERENCES}) if v2 else _v1_type(sample)
     if envelope is None:
-        posts = file.parse(post).to_struct_array().combine_chunks()
+        posts = rows.parse(post).to_struct_array().combine_chunks()
         records, included = np.arange(len(posts)), None
     else:
-        listed = any(isinstance(record.get(envelope), list) for record in file.sample)
+        listed = any(isinstance(record.get(envelope), list) for record in rows.sample)
         includes = pa.struct({"tweets": pa.list_(pa.struct(_V2_POST))})
-        pages = file.parse(pa.struct({envelope: pa.list_(post) if listed else post, "includes": includes}))
+        pages = rows.parse(pa.struct({envelope: pa.list_(post) if listed else post, "includes": includes}))
         posts = pages[envelope].combine_chunks()
         records = pc.list_parent_indices(posts).to_numpy() if listed else np.arange(len(posts))
         posts = posts.flatten() if listed else posts
@@ -63,7 +63,7 @@ def read(source: Source, options: ReadOptions) -> Events:
     columns = {"cascade": cascade, "user": own[1], "time": own[2], "author": author, "author_time": posted}
     if options.ignore_times:
         del columns["time"], columns["author_time"]
-    events = table.read_rows(_Shares(columns, file, records), replace(options, layout=None))
+    events = table.read_rows(_Shares(columns, rows, records), replace(options, layout=None))
     return replace(events, how=f"a Twitter API {'v2' if v2 else 'v1.1'} export")
 
 

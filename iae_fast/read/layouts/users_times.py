@@ -5,20 +5,20 @@ import pyarrow as pa
 
 from iae_fast.read import lines
 from iae_fast.read.events import Events, refuse
+from iae_fast.read.files import InputFile
 from iae_fast.read.options import ReadOptions
-from iae_fast.read.sources import Source
 from iae_fast.read.times import NUMBER
 
 
-def recognises(source: Source, options: ReadOptions) -> bool:
-    halves = [line.split(":") for line in source.head if line.strip()]
+def recognises(file: InputFile, options: ReadOptions) -> bool:
+    halves = [line.split(":") for line in file.head if line.strip()]
     balanced = sum(len(parts) == 2 and parts[0].count(",") == parts[1].count(",") for parts in halves)
-    return 2 * balanced >= len(halves) and lines.mostly(source, rf"[^:]+(: *{NUMBER} *(,|$)|$)")
+    return 2 * balanced >= len(halves) and lines.mostly(file, rf"[^:]+(: *{NUMBER} *(,|$)|$)")
 
 
-def read(source: Source, options: ReadOptions) -> Events:
+def read(file: InputFile, options: ReadOptions) -> Events:
     # A cut takes the times of every user after it, so the whole line goes.
-    return lines.read_lines(source, _parse, cut_line="")
+    return lines.read_lines(file, _parse, cut_line="")
 
 
 def _parse(text: pa.Array) -> lines.Parsed:

@@ -1,0 +1,1 @@
+"""The nouns that every layer above shares: cascades, ids, the training log and queries."""

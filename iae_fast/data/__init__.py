@@ -1,0 +1,1 @@
+"""Logs as data sets: the public ones, made-up ones, their splits and their profiles."""

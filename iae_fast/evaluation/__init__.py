@@ -1,0 +1,1 @@
+"""Scoring a `Ranker` on held-out cascades."""

@@ -1,0 +1,75 @@
+"""The counting methods, which learn nothing and are hard to beat. All break ties by popularity."""
+
+from abc import abstractmethod
+from functools import cached_property
+
+import numpy as np
+
+from iae_fast.core.cascades import offsets_of
+from iae_fast.core.history import Groups
+from iae_fast.methods.base import Goal, Job, Learned, Method, Ranker, Scored
+from iae_kernels.baselines.counting import count_members
+from iae_kernels.ranks.heads import Queries
+from iae_kernels.support.arrays import Int64s
+
+
+class PopularityRanker(Ranker):
+    """Counts the cascades that hold a user."""
+
+    def room(self, queries: Queries, depth: int) -> Int64s:
+        return np.zeros(len(queries.start), np.int64)
+
+    def score(self, queries: Queries, goal: Goal, depth: int) -> Scored:
+        heads = self.empty_heads(self.room(queries, depth))
+        heads.slope[:] = 1
+        return Scored(heads)
+
+
+class _MemberCounter(Ranker):
+    @abstractmethod
+    def _list_cascades(self) -> Groups:
+        """The cascades to count in, for each source."""
+
+    @cached_property
+    def _lists(self) -> tuple[Groups, Int64s]:
+        listed = self._list_cascades()
+        events = np.diff(offsets_of(self.history.log.sizes[listed.members])[listed.offsets])
+        # The extra zero is what an unknown source, numbered -1, finds.
+        return listed, np.append(np.minimum(events, self.history.users) + 1, 0)
+
+    def room(self, queries: Queries, depth: int) -> Int64s:
+        return self._lists[1][queries.user[queries.start]]
+
+    def score(self, queries: Queries, goal: Goal, depth: int) -> Scored:
+        heads, log = self.empty_heads(self.room(queries, depth)), self.history.log
+        count_members(queries.user[queries.start], *self._lists[0], log.offsets, log.user, self.entry_of(), heads)
+        return Scored(heads)
+
+
+class OwnRanker(_MemberCounter):
+    """Counts the source's own cascades that hold a user."""
+
+    basis = "own"
+
+    def _list_cascades(self) -> Groups:
+        return self.history.by_source
+
+
+class CooccurrenceRanker(_MemberCounter):
+    """Counts the cascades that hold both a user and the source, in any role."""
+
+    basis = "cooccurrence"
+    looks_at = ("source",)
+
+    def _list_cascades(self) -> Groups:
+        offsets, events = self.history.by_user
+        return Groups(offsets, self.history.cascade_of[events])
+
+
+def _train(job: Job) -> Learned:
+    return Learned({}, {})
+
+
+POPULARITY = Method(_train, PopularityRanker)
+OWN = Method(_train, OwnRanker)
+COOCCURRENCE = Method(_train, CooccurrenceRanker)

@@ -1,0 +1,1 @@
+"""Answering questions with a `Ranker`: rankings, forecasts and explanations."""

@@ -1,0 +1,68 @@
+"""Where chosen users stand in the full rankings of queries."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from iae_fast.core.queries import slice_queries
+from iae_fast.methods.base import Goal, Ranker, Scored
+from iae_fast.prediction.batching import in_batches
+from iae_fast.runtime.workers import Workers
+from iae_kernels.ranks.heads import IN_TAIL, Queries
+from iae_kernels.ranks.places import BLOCK, PROBES, Places, Tallies, place_users
+from iae_kernels.support.arrays import Bools, Float32s, Int32s, Int64s
+
+
+class Standings(NamedTuple):
+    """Per user that was asked about."""
+
+    rank: Int64s
+    """From 1, or 0 for a user who is unknown or given."""
+    scored: Bools
+    """Whether the user is in the head, and does not merely follow by popularity."""
+    score: Float32s
+    lateness: Float32s | None
+
+
+def describe(ranker: Ranker, scored: Scored, query: Int64s, user: Int32s, entry: Int32s, rank: Int64s) -> Standings:
+    """Look up the scores of users whose place is known."""
+    heads, in_head = scored.heads, entry >= 0
+    popularity = np.where(user >= 0, ranker.history.popularity.take(user, mode="clip"), 0).astype(np.float32)
+    score = heads.floor[query] + heads.slope[query] * popularity
+    score[in_head] = heads.score[entry[in_head]]
+    lateness = ranker.usual_lateness(user)
+    if lateness is not None and scored.lateness is not None:
+        lateness[in_head] = scored.lateness[entry[in_head]]
+    return Standings(rank, in_head, score, lateness)
+
+
+def place(ranker: Ranker, queries: Queries, goal: Goal, offsets: Int64s, user: Int32s) -> Standings:
+    """Where `user[offsets[q]:offsets[q + 1]]` stand in the full ranking of query q."""
+    scored, sizes = ranker.score(queries, goal, ranker.history.users), np.diff(offsets)
+    places = Places(offsets, user, np.zeros(len(user), np.int64), np.full(len(user), IN_TAIL, np.int32))
+    keys, ahead = np.empty((2, sizes.max() + 1), np.int64)
+    tallies = Tallies(
+        keys, ahead, np.empty((2, PROBES), np.int64), np.empty(ranker.history.users // BLOCK + 2, np.int32)
+    )
+    place_users(scored.heads, scored.heads.score.view(np.int32), queries, ranker.entry_of(), tallies, places)
+    return describe(ranker, scored, np.repeat(np.arange(len(sizes)), sizes), user, places.entry, places.rank)
+
+
+def standings(
+    ranker: Ranker, queries: Queries, goal: Goal, offsets: Int64s, user: Int32s, workers: Workers
+) -> Standings:
+    """`place`, for any number of queries."""
+
+    def task_for(run: slice) -> tuple[Queries, Goal, Int64s, Int32s]:
+        own = offsets[run.start : run.stop + 1]
+        return slice_queries(queries, run), goal, own - own[0], user[own[0] : own[-1]]
+
+    costs = ranker.room(queries, ranker.history.users) + np.diff(offsets)
+    parts = [part for _, part in in_batches(_place_task, ranker, costs, task_for, workers, "Evaluating")]
+    rank, scored, score, lateness = zip(*parts, strict=True)
+    joined = None if lateness[0] is None else np.concatenate(lateness)
+    return Standings(np.concatenate(rank), np.concatenate(scored), np.concatenate(score), joined)
+
+
+def _place_task(ranker: Ranker, task: tuple[Queries, Goal, Int64s, Int32s]) -> Standings:
+    return place(ranker, *task)

@@ -1,0 +1,1 @@
+"""What any long job needs: threads, progress, safe file writes and optional dependencies."""

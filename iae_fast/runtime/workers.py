@@ -1,0 +1,105 @@
+"""Running tasks on threads, or on a Dask cluster through the same code."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any, TypeVar
+
+import numpy as np
+
+from iae_fast.errors import IaeError, InputError
+from iae_fast.settings import check_range
+from iae_kernels.support.arrays import Bools, Float64s, Int64s
+
+Shared = TypeVar("Shared")
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+MAX_THREADS = 1024
+
+
+@dataclass(frozen=True)
+class Workers:
+    threads: int = 1
+    client: Any = None
+    """A `distributed.Client`, or None."""
+    stop: Bools = field(default_factory=lambda: np.zeros(1, np.bool_))
+    """Set when a task fails or the user interrupts. Long kernels poll it, since Python cannot interrupt them."""
+
+    def local(self) -> "Workers":
+        """The same threads, without the cluster."""
+        return Workers(self.threads, None, self.stop)
+
+    def map(
+        self,
+        function: Callable[[Shared, Task], Result],
+        shared: Shared,
+        tasks: Iterable[Task],
+        waiting: Callable[[], None] = lambda: None,
+        ahead: int | None = None,
+    ) -> Iterator[Result]:
+        """Yield `function(shared, task)` in order, with at most `ahead` tasks begun and not yet yielded.
+
+        `shared` is sent to each cluster worker once. `waiting` is called ten times a second.
+        """
+        executor: Executor = ThreadPoolExecutor(self.threads)
+        width = self.threads
+        if self.client is not None:
+            executor = self.client.get_executor(pure=False)
+            width = max(1, sum(self.client.nthreads().values()))
+            (shared,) = self.client.scatter([shared], broadcast=True, hash=False)
+        pending: deque[Future[Result]] = deque()
+
+        def oldest() -> Result:
+            while not wait([pending[0]], timeout=0.1).done:
+                waiting()
+            return pending.popleft().result()
+
+        try:
+            for task in tasks:
+                pending.append(executor.submit(function, shared, task))
+                if len(pending) >= (ahead or 3 * width):
+                    yield oldest()
+            while pending:
+                yield oldest()
+        except BaseException:
+            self.stop[0] = True
+            for future in pending:
+                future.cancel()
+            raise
+        finally:
+            executor.shutdown(wait=False)
+
+
+@contextmanager
+def open_workers(threads: int | None = None, cluster: Any = None) -> Iterator[Workers]:
+    """`cluster` is a Dask scheduler's address, or a client, which is left open."""
+    check_range("--threads", threads, 1, MAX_THREADS)
+    threads = threads or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+    with ExitStack() as stack:
+        workers = Workers(threads, stack.enter_context(_connect(cluster)) if isinstance(cluster, str) else cluster)
+        # An interrupt may land between two results, where `map` does not see it.
+        stack.callback(workers.stop.fill, True)
+        yield workers
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise IaeError('--cluster needs Dask. In a clone of iae-fast, run: pip install ".[cluster]"') from error
+    try:
+        return Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
+
+
+def batches(costs: Int64s | Float64s, budget: float) -> list[slice]:
+    """Cut items into consecutive runs of about `budget` each. An item that exceeds it gets a run of its own."""
+    filled = (np.cumsum(costs, dtype=np.float64) - costs) // budget
+    cuts = np.flatnonzero((np.diff(filled) > 0) | (costs[1:] > budget)) + 1
+    return [slice(start, stop) for start, stop in pairwise([0, *cuts.tolist(), len(costs)]) if stop > start]

@@ -1,0 +1,1 @@
+"""What is written to disk: model files and tables of results."""

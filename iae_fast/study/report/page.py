@@ -1,0 +1,102 @@
+"""A study as one HTML page that needs no other file."""
+
+import base64
+from collections.abc import Sequence
+from importlib import import_module, metadata, resources
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from iae_fast.data.profile import profile_log
+from iae_fast.errors import IaeError
+from iae_fast.evaluation.metrics import HEADLINE
+from iae_fast.runtime.files import replacing
+from iae_fast.study.comparison import Comparison
+from iae_fast.study.parts import Parts
+from iae_fast.study.sweeps import Sweep
+from iae_fast.study.tables import LEGEND, Shown, shown_tables
+
+_BUSIEST = 5
+_IN_THE_PAPER = {"dim": "Figure 3", "learning_rate": "Table I", "epochs": "Figure 4 and Table III"}
+
+
+def check_report_extra() -> None:
+    try:
+        import_module("jinja2")
+        import_module("matplotlib")
+    except ImportError as error:
+        advice = 'In a clone of iae-fast, run: pip install ".[report]"'
+        raise IaeError(f"--report needs Matplotlib and Jinja. {advice}") from error
+
+
+def write_report(
+    path: str | Path,
+    parts: Parts,
+    comparison: Comparison | None = None,
+    sweeps: Sequence[Sweep] = (),
+    command: str = "",
+) -> None:
+    """Write the data's profile, the tables and plots of a comparison and of sweeps, and the command that made them."""
+    check_report_extra()
+    import jinja2
+
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    environment.filters["base64"] = lambda text: base64.b64encode(text.encode()).decode()
+    template = environment.from_string(resources.files(__package__).joinpath("page.html.jinja").read_text("utf-8"))
+    failures = dict(comparison.failures) if comparison else {}
+    for swept in sweeps:
+        failures |= {f"{run}, in the sweep": error for run, error in swept.failures.items()}
+    page = template.render(
+        command=command,
+        version=metadata.version("iae-fast"),
+        profile=profile_log(parts.train).describe().splitlines(),
+        parts=_part_rows(parts),
+        carved=parts.valid is None,
+        busiest=_busiest_sources(parts),
+        legend=LEGEND,
+        results=_results(comparison) if comparison else [],
+        sweeps=[_swept(swept) for swept in sweeps if len(swept.results)],
+        failures=failures,
+    )
+    with replacing(path) as scratch:
+        # A file name in the command may hold bytes that are not text.
+        scratch.write_text(page, "utf-8", "backslashreplace")
+
+
+def _part_rows(parts: Parts) -> list[dict[str, Any]]:
+    named = {"training": parts.train, "validation": parts.valid, "test": parts.test}
+    return [
+        {"part": name, "cascades": len(part), "events": len(part.user), "users": len(np.unique(part.user))}
+        for name, part in named.items()
+        if part
+    ]
+
+
+def _busiest_sources(parts: Parts) -> list[dict[str, Any]]:
+    log = parts.history.log
+    started, adoptions = np.bincount(log.sources), np.bincount(log.sources, log.sizes - 1)
+    return [
+        {"source": log.users[source].as_py(), "cascades": int(started[source]), "adoptions": int(adoptions[source])}
+        for source in np.argsort(-started, stable=True)[:_BUSIEST].tolist()
+        if started[source]
+    ]
+
+
+def _results(comparison: Comparison) -> list[tuple[Shown, str]]:
+    from iae_fast.study.report.plots import scores_plot, time_plot
+
+    rows = comparison.results.to_pylist()
+    metrics = [HEADLINE[task] for task in comparison.facts if HEADLINE[task] in comparison.results.column_names]
+    images = [scores_plot(rows, metric) for metric in metrics]
+    if timed := [row for row in rows if row["fit_seconds"] is not None]:
+        images.append(time_plot(timed, metrics[0]))
+    return list(zip(shown_tables(comparison), images, strict=True))
+
+
+def _swept(sweep: Sweep) -> tuple[Shown, str]:
+    from iae_fast.study.report.plots import sweep_plot
+
+    note = f"The experiment of the paper's {_IN_THE_PAPER[sweep.setting]}." if sweep.setting in _IN_THE_PAPER else ""
+    title = f"{sweep.metric} against {sweep.setting.replace('_', ' ')}"
+    return Shown(title, sweep.results.to_pylist(), note), sweep_plot(sweep)

@@ -1,0 +1,1 @@
+"""Kernels of the counting methods, cdk and pae."""

@@ -1,0 +1,1 @@
+"""The paper's method: mining triples and training the sources' spaces."""

@@ -1,0 +1,1 @@
+"""Kernels that arrange, check and simulate logs."""

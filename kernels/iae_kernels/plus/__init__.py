@@ -1,0 +1,1 @@
+"""The default method: index, neighbours, retrieval, features and the re-ranker's network."""

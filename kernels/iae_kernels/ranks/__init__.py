@@ -1,0 +1,1 @@
+"""Kernels that turn any method's scores into ranks and metrics."""

@@ -1,0 +1,43 @@
+"""Queries and their answers. A ranking is a scored head, then every other user by number, which is by popularity."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from iae_kernels.support.arrays import Float32s, Float64s, Int32s, Int64s
+from iae_kernels.support.jit import helper
+
+IN_TAIL, GIVEN = -1, -2
+
+
+class Queries(NamedTuple):
+    """Query q is given events `start[q]:stop[q]`, a source and its adopters so far. Queries may overlap."""
+
+    start: Int64s
+    stop: Int64s
+    user: Int32s  # -1 for a user that the model does not know
+    time: Float64s
+
+
+class Heads(NamedTuple):
+    """Query q scores entries `start[q]:stop[q]`, in any order. They may include its given users.
+
+    Every other user scores `floor[q] + slope[q] * popularity`, which is no higher.
+    """
+
+    start: Int64s
+    stop: Int64s
+    user: Int32s
+    score: Float32s
+    floor: Float32s
+    slope: Float32s
+
+
+@helper
+def mark_entries(heads: Heads, queries: Queries, query: int, entry_of: Int32s, on: bool) -> None:
+    """Record each user's entry in the query's head, or that the user is given. With `on` false, undo that."""
+    for entry in range(np.uint64(heads.start[query]), np.uint64(heads.stop[query])):
+        entry_of[np.uint32(heads.user[entry])] = np.int32(entry) if on else IN_TAIL
+    for event in range(queries.start[query], queries.stop[query]):
+        if queries.user[event] >= 0:
+            entry_of[queries.user[event]] = GIVEN if on else IN_TAIL

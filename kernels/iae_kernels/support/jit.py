@@ -1,0 +1,106 @@
+"""How every kernel is compiled and cached.
+
+Kernels release the GIL, so that callers choose their own threads. They run without Numba's allocator: the caller
+supplies every array, and in return slices and named tuples cost no reference counting.
+"""
+
+import contextlib
+import functools
+import hashlib
+import logging
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import caching
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_PACKAGE = Path(__file__).parents[1]
+# Full fastmath would make isnan false, and NaN marks an unknown time.
+OPTIONS = {"_nrt": False, "fastmath": {"reassoc", "contract", "nsz", "arcp"}, "error_model": "numpy"}
+
+
+@functools.cache
+def _source_stamp() -> str:
+    """Numba watches only a kernel's own file, and would keep stale code when a helper elsewhere changes."""
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(_PACKAGE.rglob("*.py")))).hexdigest()
+
+
+@functools.cache
+def _announce() -> None:
+    logging.getLogger("iae_kernels").info("Compiling kernels for this machine; later runs reuse them.")
+
+
+class _Locator(caching.UserWideCacheLocator):  # type: ignore[misc]
+    """The first writable of NUMBA_CACHE_DIR, the package's own folder and the user's cache folder."""
+
+    def get_source_stamp(self) -> str:
+        return _source_stamp()
+
+    def get_cache_path(self) -> str:
+        return _writable_folder(self._cache_path)
+
+    def ensure_cache_path(self) -> None:
+        pass
+
+
+@functools.cache
+def _writable_folder(user_folder: str) -> str:
+    chosen = numba.config.CACHE_DIR and os.path.join(numba.config.CACHE_DIR, os.path.basename(user_folder))
+    for folder in filter(None, (chosen, str(_PACKAGE / "__pycache__"), user_folder)):
+        with contextlib.suppress(OSError):
+            os.makedirs(folder, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+            return folder
+    return user_folder
+
+
+class _CacheImpl(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    _locator_classes = (_Locator,)
+
+
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    """A cache whose absence or damage costs a compilation, never the run."""
+
+    _impl_class = _CacheImpl
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # The parent first loads all of Numba's compiler, which doubles start-up and which finished code never needs.
+        compiled = None
+        try:
+            compiled = self._load_overload(signature, context)
+        except Exception:  # the index is a pickle, which may be cut short or name types that an upgrade has moved
+            with contextlib.suppress(OSError):
+                self.flush()
+        if compiled is None:
+            _announce()
+        return compiled
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with contextlib.suppress(OSError):
+            super().save_overload(signature, compiled)
+
+
+def _compile(function: Function, **options: Any) -> Any:
+    return numba.njit(no_cfunc_wrapper=True, **OPTIONS, **options)(function)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls."""
+    dispatcher = _compile(function, nogil=True)
+    dispatcher._cache = _Cache(function)
+    return cast(Function, dispatcher)
+
+
+def helper(function: Function) -> Function:
+    """Compile a function that only kernels call. Calling it from Python is an error: it has no wrapper."""
+    return cast(Function, _compile(function, no_cpython_wrapper=True))
+
+
+def inline(function: Function) -> Function:
+    """A helper for inner loops, compiled into each of its callers."""
+    return cast(Function, _compile(function, no_cpython_wrapper=True, forceinline=True))

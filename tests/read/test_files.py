@@ -1,0 +1,97 @@
+import bz2
+import gzip
+import io
+import lzma
+import zipfile
+
+import pyarrow as pa
+import pytest
+
+from iae_fast import prepare
+from iae_fast.errors import InputError
+from iae_fast.read import files, read
+
+TEXT = b"cascade,user,time\nm,a,1\nm,b,2\n"
+
+
+def zipped(content, name="log.csv"):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(name, content)
+        archive.writestr("__MACOSX/._log.csv", b"\0" * 20)
+    return file.getvalue()
+
+
+PACKERS = {
+    "gzip": lambda content: gzip.compress(content[:9]) + gzip.compress(content[9:]),
+    "bzip2": bz2.compress,
+    "xz": lambda content: lzma.compress(content, preset=0),
+    "zstd": lambda content: pa.compress(content, "zstd", asbytes=True),
+    "lz4": lambda content: pa.compress(content, "lz4", asbytes=True),
+    "zip": zipped,
+}
+
+
+@pytest.mark.parametrize("codec", PACKERS)
+def test_compression_is_recognised_by_content(load, refusal, codec):
+    packed = PACKERS[codec](TEXT)
+    assert load(packed) == load(TEXT)
+    assert "Cannot decompress" in refusal(packed[:-9])
+
+
+@pytest.mark.parametrize("codec", PACKERS)
+def test_expansion_is_limited(refusal, monkeypatch, codec):
+    monkeypatch.setattr(files, "FREE_EXPANSION", files.MIB)
+    assert "past the limit of 200 times its size" in refusal(PACKERS[codec](b"\n" * 5 * files.MIB))
+
+
+def test_a_bomb_is_refused_at_the_stated_limit(refusal):
+    assert "past the limit of 200 times" in refusal(gzip.compress(b"a,b\n" * 4 * files.MIB) * 4096)
+
+
+def test_size_is_limited(refusal, monkeypatch):
+    monkeypatch.setattr(files, "MAX_EXPANDED", 10)
+    assert "expands past the limit" in refusal(gzip.compress(TEXT))
+
+
+def test_line_length_is_limited(refusal):
+    assert "a line longer than the limit of 64 MiB" in refusal(TEXT + b"m" * (files.MAX_LINE + 1))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "is empty"),
+        (b"\xef\xbb\xbf\r\n", "is empty"),
+        (b"{}", "has no records with fields"),
+        (b"cascade,user,time", "there are no events"),
+        (zipped(b"<x/>", "[Content_Types].xml"), "save the sheet as CSV"),
+        (b"SQLite format 3" + bytes(50), "not a kind of file that can be read"),
+    ],
+)
+def test_what_is_no_log_is_named(refusal, content, cause):
+    assert cause in refusal(content)
+
+
+def test_a_missing_file_or_empty_folder_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"Cannot read .*absent.csv"):
+        prepare(tmp_path / "absent.csv")
+    with pytest.raises(InputError, match="has no files"):
+        prepare(tmp_path)
+
+
+def test_a_folder_is_read_without_its_notes_and_quiet_days(save, tmp_path):
+    files = {
+        "1.csv": TEXT,
+        "_2.jsonl": '{"cascade":"m","user":"c","time":3}',
+        "3.csv": "",
+        "4.csv": "cascade,user,time\n",
+    }
+    for name, content in (files | dict.fromkeys(["README.md", ".DS_Store", "_SUCCESS"], "no log")).items():
+        save(content, f"days/{name}")
+    assert prepare(tmp_path / "days")["user"].to_pylist() == ["a", "b", "c"]
+
+
+def test_made_up_ids_do_not_collide_and_no_file_is_read_twice(save):
+    paths = [save("a,1 b,2\n", "one.txt"), save("c,1 d,2\n", "two.txt")]
+    assert read([*paths, paths[0]]).cascades.sizes.tolist() == [2, 2]
