@@ -92,7 +92,7 @@ def mean_position_order(model, test):
     held_out = held_out_queries(model.history, test, "order")
     found = standings(model.ranker, held_out.queries, held_out.goal, held_out.offsets, held_out.target, WORKERS)
     place = np.append(model.ranker.index.evidence.traits[:, PLACE], 0)[held_out.target]
-    return score_cascades(held_out, found._replace(lateness=place), model.history).means()["order"]
+    return score_cascades(held_out, found._replace(expected_position=place), model.history).means()["order"]
 
 
 def on_test_data():

@@ -5,9 +5,9 @@ from pathlib import Path
 import jinja2
 import numpy as np
 
+from iae_fast.core.wording import count
 from iae_fast.evaluation.bootstrap import paired_p, resample
 from iae_fast.methods import METHODS, NEURAL
-from iae_fast.read.summary import count
 from iae_fast.runtime.files import replacing
 from iae_fast.study.report.plots import sweep_plot, time_plot
 from iae_fast.study.statistics import mean_scores

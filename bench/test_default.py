@@ -11,7 +11,7 @@ from bench.logs import busy_source, csv_of, long_cascade
 from bench.timing import cli, once, process, timed
 from iae_fast.data.datasets import load_dataset
 from iae_fast.data.split import split_cascades
-from iae_fast.read import read
+from iae_fast.read.log import read
 
 
 @pytest.fixture(scope="module", autouse=True)

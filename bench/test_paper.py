@@ -10,7 +10,7 @@ import iae_fast
 from bench.logs import csv_of, write_csv
 from bench.timing import cli, once, process, timed
 from iae_fast.data.datasets import load_dataset
-from iae_fast.read import read
+from iae_fast.read.log import read
 
 PLAIN = Path(__file__).parents[2] / "shared" / "plain_iae.py"
 BY_ROW = iae_fast.ReadOptions(ignore_times=True)

@@ -1,66 +1,310 @@
-"""A trained model."""
+"""A trained model, and the questions that it answers."""
 
-from dataclasses import asdict, dataclass
-from datetime import UTC, datetime
-from functools import cached_property
-from pathlib import Path
-from typing import Any
+import functools
+import inspect
+import logging
+import os
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
 
 import numpy as np
 import pyarrow as pa
 
 from iae_fast.core.history import History
+from iae_fast.core.moments import describe_moment
+from iae_fast.core.wording import count
+from iae_fast.errors import bad_argument
 from iae_fast.methods import find_method
-from iae_fast.methods.base import Learned, Ranker
-from iae_fast.settings import Settings
+from iae_fast.methods.base import Job, Learned, Ranker
+from iae_fast.prediction.forecasting import forecast_table
+from iae_fast.prediction.query import UserIds, resolve_queries
+from iae_fast.prediction.ranking import ranking_request, ranking_tables
+from iae_fast.read.options import DEFAULTS, ReadOptions
+from iae_fast.runtime.workers import check_workers, open_workers
+from iae_fast.settings import RankTask, Settings, Task
+from iae_fast.storage.model_file import ModelRecord, Provenance, write_record
+
+if TYPE_CHECKING:
+    from iae_fast.evaluation.scoring import Evaluation
+    from iae_fast.read.log import Log
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+logger = logging.getLogger(__name__)
+# Not an attribute of the model, which a lock would keep from being pickled.
+_RETRAINING = threading.Lock()
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """Its settings, its training log and what was learned from it. Make one with `fit` or `load`."""
+    """A trained model: its settings, its training log and what was learned from it. `fit` and `load` make one.
 
-    settings: Settings
-    history: History
-    learned: Learned
+    Results are Arrow tables, which `to_pandas()` and `to_pylist()` convert. Several threads may use a model at once.
+
+    Attributes:
+        settings: What the model was trained with, with the method's defaults filled in.
+    """
+
+    def __init__(
+        self, settings: Settings, history: History, learned: Learned, provenance: Provenance | None = None
+    ) -> None:
+        self.settings, self.history = settings, history
+        self._method = find_method(settings.method)
+        self._learned = learned
+        self._provenance = provenance or self._method.provenance
 
     def __repr__(self) -> str:
-        return f"<Model {self.settings.method}: {len(self.history.log):,} cascades, {self.history.users:,} users>"
+        log = self.history.log
+        sizes = {"cascade": len(log), "event": len(log.user), "user": len(log.users)}
+        sizes["source"] = len(self.history.sources)
+        return f"<Model {self.settings.method}: {', '.join(count(size, noun) for noun, size in sizes.items())}>"
 
-    @cached_property
-    def ranker(self) -> Ranker:
-        return find_method(self.settings.method).ranker(self.history, self.learned.arrays)
+    def rank(
+        self,
+        source: UserIds | None = None,
+        *,
+        after: UserIds = (),
+        cascades: "Log | None" = None,
+        all_sources: bool = False,
+        task: RankTask = "audience",
+        top: int | None = None,
+        candidates: UserIds | os.PathLike[str] | None = None,
+        explain: bool = False,
+        threads: int | None = None,
+        cluster: Any = None,
+        options: ReadOptions = DEFAULTS,
+    ) -> pa.Table:
+        """List the users who are likeliest to share a message. Give one of `source`, `cascades` and `all_sources`.
 
-    def save(self, path: str | Path) -> None:
-        """Write one file. If this fails, an older file at the path stays whole."""
-        from iae_fast.storage.model_file import save
+        Args:
+            source: The user who starts the message. A list, array or Series of users asks about each of them.
+            after: The users who have shared it so far, in order.
+            cascades: Running cascades, in any form that `fit` reads. Each is one query.
+            all_sources: Ask about every source in the training log.
+            task: "audience" asks who shares the message at all, and "next" asks who shares it next.
+            top: How many users to list for each query. The default is 20, or all of the `candidates`.
+            candidates: Rank only these users. A `Path` names a file that lists them.
+            explain: Add a column that gives each row's main evidence in words.
+            threads: How many threads to use. The default is one for each core.
+            cluster: A Dask client, or the address of a Dask scheduler, to spread the queries over.
+            options: How to read `cascades`.
 
-        save(self, path)
+        Returns:
+            One row for each query and user, with `source`, `rank`, `user`, `score` and `basis`. An "iae-plus" model
+            adds `probability` and `expected_position`. The basis is "popularity" where nothing links the user to the
+            query, as when the model knows none of its users.
+
+        Example:
+            >>> model = iae_fast.fit([["ann", "bob", "cy"], ["ann", "bob"], ["dee", "cy"], ["eve", "cy"]])
+            >>> for row in model.rank(["ann", "stranger"], top=1).to_pylist():
+            ...     print(row["source"], row["user"], row["basis"])
+            ann bob evidence
+            stranger cy popularity
+        """
+        tables = self.rank_batches(
+            source,
+            after=after,
+            cascades=cascades,
+            all_sources=all_sources,
+            task=task,
+            top=top,
+            candidates=candidates,
+            explain=explain,
+            threads=threads,
+            cluster=cluster,
+            options=options,
+        )
+        return pa.concat_tables(tables)
+
+    def rank_batches(
+        self,
+        source: UserIds | None = None,
+        *,
+        after: UserIds = (),
+        cascades: "Log | None" = None,
+        all_sources: bool = False,
+        task: RankTask = "audience",
+        top: int | None = None,
+        candidates: UserIds | os.PathLike[str] | None = None,
+        explain: bool = False,
+        threads: int | None = None,
+        cluster: Any = None,
+        options: ReadOptions = DEFAULTS,
+    ) -> Iterator[pa.Table]:
+        """Rank as `rank` does, and yield the rows in tables of bounded size. No query is split between two tables.
+
+        The arguments are checked by the call itself, before the first table is asked for.
+
+        Example:
+            >>> model = iae_fast.fit(iae_fast.simulate(), "own")
+            >>> sum(len(table) for table in model.rank_batches(all_sources=True, top=100))
+            30000
+        """
+        check_workers(threads, cluster)
+        request = ranking_request(self.history, task, top, candidates, explain)
+        asked = resolve_queries(self.history, source, after, cascades, all_sources, options)
+        self._retrain_if_outdated(threads)
+        return ranking_tables(self.ranker, asked, request, threads, cluster)
+
+    def forecast(
+        self,
+        source: UserIds | None = None,
+        *,
+        after: UserIds = (),
+        cascades: "Log | None" = None,
+        all_sources: bool = False,
+        threads: int | None = None,
+        options: ReadOptions = DEFAULTS,
+    ) -> pa.Table:
+        """Predict how many more users will share each message. Only an "iae-plus" model can do this.
+
+        The arguments ask about sources or running cascades exactly as those of `rank` do.
+
+        Returns:
+            One row for each query, the largest audience first, with `source`, `adopters_so_far`, `expected_audience`,
+            `chance_ended` and `basis`. The basis is "unknown source" where the source is not in the training log.
+
+        Example:
+            >>> log = [["ann", "bob", "cy", "dee", "eve"], ["bob", "cy"]] * 20
+            >>> iae_fast.fit(log).forecast(all_sources=True)["source"].to_pylist()
+            ['ann', 'bob']
+        """
+        with open_workers(threads) as workers:
+            asked = resolve_queries(self.history, source, after, cascades, all_sources, options)
+            self._retrain_if_outdated(threads)
+            return forecast_table(self.ranker, asked, workers)
+
+    def evaluate(
+        self,
+        test: "Log",
+        task: Task = "audience",
+        *,
+        given: int = 0,
+        end_token: bool = False,
+        baselines: bool = True,
+        threads: int | None = None,
+        cluster: Any = None,
+        options: ReadOptions = DEFAULTS,
+    ) -> "Evaluation":
+        """Score the model on cascades that it was not trained on, beside the counting methods.
+
+        Args:
+            test: The held-out cascades, in any form that `fit` reads. Cascades from the training log are refused.
+            task: "audience" scores who shares a message, "order" who comes early, and "next" who shares it next.
+            given: How many adopters to reveal, for "audience" and "order".
+            end_token: For "next", count the end of each cascade as a target, as published tables do.
+            baselines: Whether to score the counting methods too.
+            threads: How many threads to use. The default is one for each core.
+            cluster: A Dask client, or the address of a Dask scheduler, to spread the queries over.
+            options: How to read `test`.
+
+        Example:
+            >>> train, _, test = iae_fast.split_log(iae_fast.simulate())
+            >>> iae_fast.fit(train).evaluate(test).scores["method"].to_pylist()
+            ['iae-plus', 'popularity', 'own', 'cooccurrence']
+        """
+        # Imported late: a process that only ranks starts sooner without the readers and the metrics.
+        from iae_fast.evaluation.scoring import evaluate_ranker, evaluation_request
+
+        with open_workers(threads, cluster) as workers:
+            request = evaluation_request(self.history, test, task, given, end_token, baselines, options)
+            self._retrain_if_outdated(threads)
+            return evaluate_ranker(self.settings.method, self.ranker, request, workers)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model to one file, which also holds its whole training log.
+
+        An older file at the path is replaced only once the new one is complete.
+        """
+        if not isinstance(path, str | os.PathLike):
+            raise bad_argument("path", f"must name a file, and cannot be a {type(path).__name__}.")
+        write_record(ModelRecord(self._method.provenance, self.settings, self.history, *self.learned), path)
 
     def users(self) -> pa.Table:
-        """Every known user and the number of cascades that hold them, most popular first."""
+        """List every known `user` with the number of `cascades` that hold them, the most popular first.
+
+        Example:
+            >>> iae_fast.fit([["ann", "bob"], ["cy", "bob"]]).users().to_pydict()
+            {'user': ['bob', 'ann', 'cy'], 'cascades': [2, 1, 1]}
+        """
         return pa.table({"user": self.history.log.users, "cascades": self.history.popularity})
 
     def vectors(self) -> pa.Table:
-        """The learned vectors: `kind` (influence or susceptibility), `source`, `user` and `vector`."""
+        """List the learned vectors, with their `kind`, `source`, `user` and `vector`.
+
+        The kind is "influence" or "susceptibility", or "shared" where a method has one vector for each user. The
+        counting methods, "iae-plus" and the radial solver keep no vectors, and raise `InputError`.
+
+        Example:
+            >>> iae_fast.fit([["ann", "bob", "cy"]], "iae", dim=4).vectors()["kind"].to_pylist()
+            ['influence', 'susceptibility', 'susceptibility']
+        """
         return self.ranker.vectors()
 
     def info(self) -> dict[str, Any]:
-        """The settings, what the training log covers, and what training reported."""
+        """Give the settings, what the training log covers, what training reported, and the release that did it.
+
+        Example:
+            >>> facts = iae_fast.fit([["ann", "bob", "cy"]], "iae").info()
+            >>> facts["events"], facts["triples"]
+            (3, 1)
+        """
         log = self.history.log
-        settings = {name: value for name, value in asdict(self.settings).items() if value is not None}
-        first, last = (float(np.nanmin(log.time)), float(np.nanmax(log.time))) if log.timed else (None, None)
-        return {
-            **settings,
-            "cascades": len(log),
-            "events": len(log.user),
-            "users": self.history.users,
-            "sources": len(self.history.sources),
-            "first_time": _spell(first, log.dated),
-            "last_time": _spell(last, log.dated),
-            "triples": 0,
-            **self.learned.report,
-        }
+        facts = {name: value for name, value in asdict(self.settings).items() if value is not None}
+        facts |= {"cascades": len(log), "events": len(log.user), "users": len(log.users)}
+        facts["sources"] = len(self.history.sources)
+        for name, extreme in (("first_time", np.nanmin), ("last_time", np.nanmax)):
+            moment = float(extreme(log.time)) if log.timed else None
+            facts[name] = describe_moment(moment, dated=True) if moment is not None and log.dated else moment
+        facts |= {"triples": 0, **self._learned.report}
+        return facts | {"release": self._provenance.release, "revision": self._provenance.revision}
+
+    @property
+    def learned(self) -> Learned:
+        self._retrain_if_outdated(threads=None)
+        return self._learned
+
+    @functools.cached_property
+    def ranker(self) -> Ranker:
+        return self._method.ranker(self.history, self.learned.arrays)
+
+    def _retrain_if_outdated(self, threads: int | None) -> None:
+        """The log, settings and seed determine what is learned, so arrays of an older revision are just made again."""
+        if self._method.can_read(self._provenance):
+            return
+        with _RETRAINING, open_workers(threads) as workers:
+            if self._method.can_read(self._provenance):  # another thread was first
+                return
+            logger.warning(
+                f"This model was written by iae-fast {self._provenance.release}, and {self.settings.method} has "
+                "changed since, so it is being trained again from its own log. The file stays as it is. "
+                "To spare this step, fit the model again, or load and save it once in Python."
+            )
+            self._learned = self._method.train(Job(self.history, self.settings, workers))
+            self._provenance = self._method.provenance
 
 
-def _spell(time: float | None, dated: bool) -> str | float | None:
-    return datetime.fromtimestamp(time, UTC).isoformat() if dated and time is not None else time
+def _as_function(
+    method: Callable[Concatenate[Model, Arguments], Result],
+) -> Callable[Concatenate[Model, Arguments], Result]:
+    """A method as a function whose first argument, `model`, is checked."""
+
+    def function(model: Model, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        if not isinstance(model, Model):
+            raise bad_argument("model", f"must be what `fit` or `load` returned, not a {type(model).__name__}.")
+        return method(model, *arguments, **keywords)
+
+    functools.update_wrapper(function, method, assigned=("__name__", "__doc__"))
+    function.__qualname__ = method.__name__
+    signature = inspect.signature(method)
+    own, *others = signature.parameters.values()
+    function.__signature__ = signature.replace(parameters=[own.replace(name="model"), *others])  # type: ignore[attr-defined]
+    return cast(Callable[Concatenate[Model, Arguments], Result], function)
+
+
+rank = _as_function(Model.rank)
+rank_batches = _as_function(Model.rank_batches)
+forecast = _as_function(Model.forecast)
+evaluate = _as_function(Model.evaluate)

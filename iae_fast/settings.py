@@ -1,37 +1,35 @@
 """What a model is trained with. Light to import, because the CLI shows these defaults."""
 
-import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Literal, get_args
 
-from iae_fast.errors import InputError
+from iae_fast.runtime.arguments import boolean, check_choice, number_between, whole_number
 
 Solver = Literal["vector", "radial"]
 Task = Literal["audience", "order", "next"]
+RankTask = Literal["audience", "next"]
 
 DEFAULT_METHOD = "iae-plus"
 DEFAULT_TOP = 20
+DEFAULT_TEST_SHARE = 0.2
 NEXT_STEPS = 199
 """The task `next` is judged on so many steps of a cascade, as in published tables."""
-MAX_DIM = 4096
-MAX_EPOCHS = 100_000
-MAX_SAMPLE = 10_000
-
-
-def check_choice(name: str, value: str, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise InputError(f"Unknown {name} {value!r}; choose from {', '.join(choices)}.")
-
-
-def check_range(name: str, value: int | None, lowest: int, highest: float = math.inf) -> None:
-    if value is not None and not (lowest <= value <= highest and value == int(value)):
-        limits = f"of {lowest} or more" if highest == math.inf else f"from {lowest} to {highest:,}"
-        raise InputError(f"{name} must be a whole number {limits}, not {value}.")
+MAX_SEED = 2**63 - 1
+MAX_LEARNING_RATE = 0.5
+"""At this rate a step would put a slot exactly on its source."""
+_WHOLE_NUMBER_RANGES = {"dim": (1, 4096), "epochs": (0, 100_000), "sample": (1, 10_000)}
 
 
 @dataclass(frozen=True)
 class Settings:
-    """None stands for the method's own default, or for a setting that the method does not have."""
+    """What a model is trained with. Each field is an argument of `fit`, and is described there.
+
+    None stands for the method's own default, or for a setting that the method does not have.
+
+    Example:
+        >>> iae_fast.fit([["ann", "bob", "cy"]], "iae", dim=8).settings.epochs
+        10
+    """
 
     method: str = DEFAULT_METHOD
     solver: Solver | None = None
@@ -43,11 +41,22 @@ class Settings:
     deterministic: bool = False
 
     def __post_init__(self) -> None:
+        checked: dict[str, float] = {
+            "seed": whole_number("seed", self.seed, 0, MAX_SEED),
+            "deterministic": boolean("deterministic", self.deterministic),
+        }
         if self.solver is not None:
             check_choice("solver", self.solver, get_args(Solver))
-        check_range("--dim", self.dim, 1, MAX_DIM)
-        check_range("--epochs", self.epochs, 0, MAX_EPOCHS)
-        check_range("--sample", self.sample, 1, MAX_SAMPLE)
-        check_range("--seed", self.seed, 0, 2**63 - 1)
-        if self.learning_rate is not None and not 0 < self.learning_rate < 0.5:
-            raise InputError(f"The learning rate must be above 0 and below 0.5, not {self.learning_rate}.")
+        if self.learning_rate is not None:
+            checked["learning_rate"] = number_between("learning_rate", self.learning_rate, 0, MAX_LEARNING_RATE)
+        for name, limits in _WHOLE_NUMBER_RANGES.items():
+            if getattr(self, name) is not None:
+                checked[name] = whole_number(name, getattr(self, name), *limits)
+        # Plain Python numbers, so that equal settings give equal files.
+        for name, value in checked.items():
+            object.__setattr__(self, name, value)
+
+
+METHOD_SETTINGS = tuple(field.name for field in fields(Settings) if field.default is None)
+"""The settings that only some methods have."""
+NUMERIC_SETTINGS = tuple(name for name in METHOD_SETTINGS if name != "solver")

@@ -8,7 +8,7 @@ import pyarrow as pa
 import iae_fast
 from iae_fast.core.history import History
 from iae_fast.data.split import split_cascades
-from iae_fast.read import read
+from iae_fast.read.log import read
 
 
 def table_of(cascades, prefix="c"):

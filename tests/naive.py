@@ -71,18 +71,17 @@ def ndcg(ranking, adopters, cutoff):
     return gain / sum(1 / math.log2(rank + 1) for rank in range(1, min(cutoff, len(adopters)) + 1))
 
 
-def share_in_order(adopters, lateness):
-    marks = [
-        1 if lateness[u] < lateness[v] else 0.5 if lateness[u] == lateness[v] else 0
+def share_in_order(adopters, expected_position):
+    credits = [
+        1 if expected_position[u] < expected_position[v] else 0.5 if expected_position[u] == expected_position[v] else 0
         for (u, i), (v, j) in combinations(adopters, 2)
         if i < j
     ]
-    return sum(marks) / len(marks) if marks else None
+    return sum(credits) / len(credits) if credits else None
 
 
-def network(weights, context, rows, base):
-    """Log shares and latenesses of one query."""
-    inputs = np.column_stack([rows, np.tile(context, (len(rows), 1))])
+def network(weights, inputs, base):
+    """The log shares and positions of one query's candidates."""
     hidden = np.maximum(inputs @ weights[:-2], 0)
     scores = base + hidden @ weights[-2]
     return scores - np.log(np.exp(scores).sum()), hidden @ weights[-1]

@@ -7,17 +7,21 @@ from typing import Annotated, Literal
 
 import typer
 
-from iae_fast.cli import study_options as shared
-from iae_fast.cli.common import Graph, Json, Seed, Threads
-from iae_fast.cli.inputs import Dataset, Inputs, with_read_options
+import iae_fast
+from iae_fast.cli import study_flags as shared
+from iae_fast.cli.flags import Graph, Json, Threads
+from iae_fast.cli.input_flags import Dataset, Inputs, with_read_options
+from iae_fast.cli.outputs import save_tables
+from iae_fast.cli.setting_flags import with_settings
 from iae_fast.cli.terminal import note, print_json, print_rows, progress_bars
 from iae_fast.errors import InputError
 from iae_fast.methods import METHODS, NEURAL, QUICK
 from iae_fast.read.options import ReadOptions
-from iae_fast.settings import DEFAULT_METHOD, Settings
+from iae_fast.settings import Settings
 
 
 @with_read_options
+@with_settings
 def compare(
     inputs: Inputs = None,
     *,
@@ -38,11 +42,7 @@ def compare(
     ] = None,
     seeds: shared.Seeds = 3,
     tune: Annotated[bool, typer.Option(help="Choose settings and stopping epochs on validation cascades.")] = True,
-    solver: shared.FixedSolver = None,
-    dim: shared.FixedCount = None,
-    epochs: shared.FixedCount = None,
-    learning_rate: shared.FixedRate = None,
-    sample: shared.FixedCount = None,
+    settings: Settings,
     graph: Graph = None,
     output: shared.Output = None,
     report: shared.Report = None,
@@ -51,13 +51,13 @@ def compare(
         Path | None, typer.Option(metavar="FOLDER", help="Write the split, the queries and each cascade's scores.")
     ] = None,
     export_format: Annotated[Literal["parquet", "csv", "jsonl"], typer.Option(help="Of those files.")] = "parquet",
-    seed: Seed = 0,
     threads: Threads = None,
-    deterministic: shared.Deterministic = False,
     json: Json = False,
     options: ReadOptions,
 ) -> None:
     """Tune, fit and score several methods on one split, with intervals and a paired test against the best.
+
+    A setting such as --dim is fixed for every method that has it.
 
     \b
     Examples:
@@ -67,35 +67,32 @@ def compare(
       iae-fast compare shares.csv --predictions mine=rankings.csv
     """
     from iae_fast.data.datasets import graph_path
-    from iae_fast.storage.tables import write_tables
-    from iae_fast.study import comparison, exports, tables
-    from iae_fast.study.report.page import write_report
+    from iae_fast.study import exports, tables
     from iae_fast.study.request import check_request
     from iae_fast.study.sweeps import paper_sweeps
 
     chosen = QUICK if methods is None else {"all": METHODS, "none": ()}.get(methods, shared.listed(methods))
-    fixed = Settings(DEFAULT_METHOD, solver, dim, epochs, learning_rate, sample, seed, deterministic)
-    check_request(chosen, shared.listed(tasks), seeds, fixed)
-    outside = _files_by_name(predictions or [])
-    if not (chosen or outside or export):
+    check_request(chosen, shared.listed(tasks), seeds, settings)
+    external = _files_by_name(predictions or [])
+    if not (chosen or external or export):
         raise InputError("There is nothing to compare; give --methods, --predictions or --export.")
     if valid and not (test or dataset):
         raise InputError("--valid needs --test.")
-    read = [*(inputs or ()), valid, test, graph, str(options.exclude_users), *chain(*outside.values())]
+    read = [*(inputs or ()), valid, test, graph, str(options.exclude_users), *chain(*external.values())]
     shared.check_study_outputs(output, report, read, exports.paths_in(export, export_format) if export else ())
 
     with progress_bars():
         if dataset and not graph and set(chosen) & set(NEURAL):
             graph = graph_path(dataset)
-        parts = shared.chosen_parts(inputs, dataset, (valid, test), split, seed, graph, options)
-        compared = comparison.compare(
+        parts = shared.chosen_parts(inputs, dataset, (valid, test), split, settings.seed, graph, options)
+        compared = iae_fast.compare(
             parts,
             chosen,
             tasks=shared.listed(tasks),
             seeds=seeds,
             tuned=tune,
-            fixed=fixed,
-            predictions=outside,
+            fixed=settings,
+            predictions=external,
             threads=threads,
         )
     if json:
@@ -107,14 +104,13 @@ def compare(
             print(f"\n{remark}\n")
         print(tables.LEGEND)
     if output:
-        write_tables([compared.results], output)
-        note(f"Saved {output}.")
+        save_tables([compared.results], output)
     if export:
         note(f"Saved {', '.join(path.name for path in exports.export(compared, export, export_format))} in {export}.")
     if report:
         with progress_bars():
-            swept = paper_sweeps(parts, list(compared.by_method), fixed, threads) if sweeps else []
-        write_report(report, parts, compared, swept, shared.command_line())
+            swept = paper_sweeps(parts, list(compared.by_method), settings, threads) if sweeps else []
+        iae_fast.write_report(report, parts, compared, swept, shared.command_line())
         note(f"Saved {report}.")
     if compared.failures:
         note(f"No results for {', '.join(compared.failures)}; the reason is above.")

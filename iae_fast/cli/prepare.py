@@ -1,21 +1,26 @@
 """`iae-fast prepare`."""
 
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from iae_fast.cli.common import Json, Seed
-from iae_fast.cli.inputs import Dataset, Inputs, with_read_options
+import iae_fast
+from iae_fast.cli.flags import Json, Seed, as_flag
+from iae_fast.cli.input_flags import Dataset, Inputs, check_files_or_dataset, with_read_options
+from iae_fast.cli.outputs import check_table_outputs
 from iae_fast.cli.terminal import note, print_json, progress_bars
-from iae_fast.errors import InputError
+from iae_fast.errors import InputError, spell_arguments
 from iae_fast.read.options import ReadOptions
-from iae_fast.runtime.files import check_outputs
+from iae_fast.settings import DEFAULT_TEST_SHARE
 
 if TYPE_CHECKING:
     from iae_fast.core.cascades import Cascades
 
+_SPLIT_FLAGS = {"by": "split", "at": "split_at", "test": "test_share", "valid": "valid_share"}
+_DEFAULT_VALID_SHARE = 0.1
 _EVENTS_AT_ONCE = 1 << 20
 
 
@@ -42,8 +47,10 @@ def prepare(
         ),
     ] = None,
     split_at: Annotated[str | None, typer.Option(metavar="TIME", help="When the test part begins.")] = None,
-    test_share: Annotated[float | None, typer.Option(help="Of the cascades.  [default: 0.2]")] = None,
-    valid_share: Annotated[float | None, typer.Option(help="Of the cascades.  [default: 0.1]")] = None,
+    test_share: Annotated[float | None, typer.Option(help=f"Of the cascades.  [default: {DEFAULT_TEST_SHARE}]")] = None,
+    valid_share: Annotated[
+        float | None, typer.Option(help=f"Of the cascades.  [default: {_DEFAULT_VALID_SHARE}]")
+    ] = None,
     seed: Seed = 0,
     json: Json = False,
     options: ReadOptions,
@@ -58,26 +65,20 @@ def prepare(
       iae-fast prepare shares.csv -o train.parquet --test-output test.parquet
     """
     from iae_fast.data.datasets import load_dataset
-    from iae_fast.data.profile import profile_log
     from iae_fast.data.split import split_cascades
-    from iae_fast.read import read
-    from iae_fast.storage.tables import check_format
+    from iae_fast.read.log import read
 
+    spell_arguments(partial(as_flag, renamed=_SPLIT_FLAGS))
     outputs = {"train": output, "valid": valid_output, "test": test_output}
     splitting = any(flag is not None for flag in (split, split_at, test_share, valid_share))
-    if bool(inputs) == bool(dataset):
-        raise InputError("Give either input files or --dataset NAME.")
-    if dataset and splitting:
-        raise InputError("A named data set has its own split; leave out the flags that choose one.")
+    check_files_or_dataset(inputs, dataset, splitting)
     if (splitting or test_output or valid_output) and not (output and test_output):
         raise InputError("A split needs -o for its training part and --test-output for its test part.")
     if valid_share is not None and not valid_output:
         raise InputError("--valid-share needs --valid-output.")
     if split_at is not None and test_share is not None:
         raise InputError("Give either --split-at or --test-share.")
-    check_outputs(outputs.values(), inputs or ())
-    for path in filter(None, outputs.values()):
-        check_format(path)
+    check_table_outputs(outputs.values(), inputs or ())
 
     facts: dict[str, Any] = {}
     with progress_bars():
@@ -88,15 +89,15 @@ def prepare(
             whole, summary = read(inputs or [], options)
             facts, parts = asdict(summary), {"train": whole}
     if test_output and not dataset:
-        test = 0.2 if test_share is None else test_share
-        valid = (0.1 if valid_share is None else valid_share) if valid_output else 0.0
+        test = DEFAULT_TEST_SHARE if test_share is None else test_share
+        valid = (_DEFAULT_VALID_SHARE if valid_share is None else valid_share) if valid_output else 0.0
         parts = split_cascades(whole, split or "moment", test, valid, seed, split_at, options.day_first)._asdict()
     if valid_output and parts["valid"] is None:
         raise InputError("This split has no validation part; leave out --valid-output.")
     for name, target in outputs.items():
         if target:
             _write(parts[name], target)
-    profile = profile_log(whole)
+    profile = iae_fast.profile_log(whole)
     if json:
         sizes = {f"{name}_cascades": len(part) for name, part in parts.items() if part and len(parts) > 1}
         print_json(facts | asdict(profile) | sizes)

@@ -1,44 +1,36 @@
-"""`iae-fast rank` and `iae-fast forecast`."""
+"""`iae-fast rank`."""
 
-from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated
 
 import typer
 
 import iae_fast
-from iae_fast.cli.common import Cluster, ModelPath, Threads
-from iae_fast.cli.inputs import with_read_options
-from iae_fast.cli.terminal import note, print_rows, progress_bars
+from iae_fast.cli.flags import Cluster, Json, ModelPath, Threads
+from iae_fast.cli.input_flags import with_read_options
+from iae_fast.cli.outputs import check_table_outputs
+from iae_fast.cli.query_flags import After, AllSources, CascadeFiles, Output, Sources, give_answer
+from iae_fast.cli.terminal import progress_bars
 from iae_fast.read.options import ReadOptions
-from iae_fast.runtime.files import check_outputs
-from iae_fast.settings import DEFAULT_TOP
-
-if TYPE_CHECKING:
-    import pyarrow as pa
-
-Source = Annotated[str | None, typer.Option(metavar="USER", help="The user who starts the message.")]
-After = Annotated[list[str] | None, typer.Option(metavar="USER", help="An adopter so far. Repeat it, in order.")]
-Running = Annotated[str | None, typer.Option(metavar="FILE", help="Running cascades, in any input layout.")]
-AllSources = Annotated[bool, typer.Option("--all-sources", help="Every source that the model knows.")]
-Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write .parquet, .csv or .jsonl; do not print.")]
+from iae_fast.settings import DEFAULT_TOP, RankTask
 
 
 @with_read_options
 def rank(
     model: ModelPath,
     *,
-    source: Source = None,
+    source: Sources = None,
     after: After = None,
-    cascades: Running = None,
+    cascades: CascadeFiles = None,
     all_sources: AllSources = False,
-    task: Annotated[Literal["audience", "next"], typer.Option(help="Who shares it at all, or next.")] = "audience",
+    task: Annotated[RankTask, typer.Option(help="Who shares it at all, or next.")] = "audience",
     top: Annotated[
         int | None, typer.Option(help=f"Rows per query.  [default: {DEFAULT_TOP}, or all candidates]")
     ] = None,
     candidates: Annotated[Path | None, typer.Option(metavar="FILE", help="Rank only these users, one a line.")] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Add each row's main evidence in words.")] = False,
     output: Output = None,
+    json: Json = False,
     threads: Threads = None,
     cluster: Cluster = None,
     options: ReadOptions,
@@ -51,77 +43,19 @@ def rank(
       iae-fast rank model.iae --source alice --after bob --after carol --task next
       iae-fast rank model.iae --all-sources --top 100 -o audiences.parquet
     """
-    _check_output(output, [model, cascades, candidates])
-    listed = None
-    if candidates:
-        from iae_fast.read import read_user_list
-
-        listed = read_user_list(candidates)
-    tables = iae_fast.rank_batches(
-        iae_fast.load(model),
-        source,
-        after=after or (),
-        cascades=cascades,
-        all_sources=all_sources,
-        task=task,
-        top=top,
-        candidates=listed,
-        explain=explain,
-        threads=threads,
-        cluster=cluster,
-        options=options,
-    )
-    _emit(tables, output)
-
-
-@with_read_options
-def forecast(
-    model: ModelPath,
-    *,
-    source: Source = None,
-    after: After = None,
-    cascades: Running = None,
-    all_sources: AllSources = False,
-    output: Output = None,
-    threads: Threads = None,
-    options: ReadOptions,
-) -> None:
-    """Predict how many more users will share each message, the furthest-going first.
-
-    \b
-    Examples:
-      iae-fast forecast model.iae --cascades today.csv
-      iae-fast forecast model.iae --all-sources -o reach.csv
-    """
-    _check_output(output, [model, cascades])
+    check_table_outputs([output], [model, *(cascades or ()), candidates])
     with progress_bars():
-        table = iae_fast.forecast(
-            iae_fast.load(model),
-            source,
+        tables = iae_fast.load(model).rank_batches(
+            source or None,
             after=after or (),
-            cascades=cascades,
+            cascades=cascades or None,
             all_sources=all_sources,
+            task=task,
+            top=top,
+            candidates=candidates,
+            explain=explain,
             threads=threads,
+            cluster=cluster,
             options=options,
         )
-    _emit([table], output)
-
-
-def _check_output(output: Path | None, inputs: list[Path | str | None]) -> None:
-    if output:
-        from iae_fast.storage.tables import check_format
-
-        check_format(output)
-        check_outputs([output], inputs)
-
-
-def _emit(tables: Iterable["pa.Table"], output: Path | None) -> None:
-    if output is None:
-        for number, table in enumerate(tables):
-            print_rows(table.to_pylist(), header=number == 0)
-        return
-    from iae_fast.storage.tables import write_tables
-
-    with progress_bars():
-        write_tables(tables, output)
-    note(f"Saved {output}.")
+    give_answer(tables, output, json)

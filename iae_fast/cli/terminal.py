@@ -3,17 +3,12 @@
 import json
 import logging
 import sys
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from iae_fast.core.wording import format_rows, plain
 from iae_fast.runtime import progress
-
-
-def plain(text: str) -> str:
-    """Spell out control characters, so that an id cannot act as an escape code."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def note(message: str) -> None:
@@ -30,27 +25,16 @@ def print_json(result: Mapping[str, Any]) -> None:
 
 
 def print_rows(rows: Sequence[Mapping[str, Any]], header: bool = True) -> None:
-    """Print rows as aligned columns under their keys, with numbers to the right."""
-    columns = []
-    for name in dict.fromkeys(key for row in rows for key in row):
-        values = [row.get(name) for row in rows]
-        cells = [name, *map(_cell, values)]
-        width = max(map(_width, cells))
-        numeric = any(isinstance(value, int | float) for value in values)
-        gaps = [" " * (width - _width(cell)) for cell in cells]
-        columns.append([gap + cell if numeric else cell + gap for cell, gap in zip(cells, gaps, strict=True)])
-    for line in list(zip(*columns, strict=True))[not header :]:
-        print("  ".join(line).rstrip())
+    for line in format_rows(rows)[not header :]:
+        print(line)
 
 
-def _cell(value: Any) -> str:
-    if isinstance(value, float):
-        return f"{value:.4f}" if value == 0 or 0.001 <= abs(value) < 1e6 else f"{value:.2e}"
-    return "" if value is None else plain(str(value))
-
-
-def _width(cell: str) -> int:
-    return len(cell) if cell.isascii() else sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in cell)
+def describe_training(facts: dict[str, Any]) -> str:
+    text = f"Trained {facts['method']} on {facts['cascades']:,} cascades of {facts['sources']:,} sources"
+    details = [f"{facts['triples']:,} triples"] if facts["triples"] else []
+    if facts.get("loss"):
+        details.append(f"loss {facts['loss'][0]:.3g} to {facts['loss'][-1]:.3g}")
+    return f"{text} ({', '.join(details)})" if details else text
 
 
 @contextmanager

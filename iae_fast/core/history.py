@@ -11,6 +11,8 @@ from iae_fast.core.vocabulary import Vocabulary
 from iae_kernels.support.arrays import Int32s, Int64s
 from iae_kernels.support.grouping import group_by
 
+MAX_EVENTS = 2**31 - 1
+
 
 class Groups(NamedTuple):
     """Key k has `members[offsets[k]:offsets[k + 1]]`, in rising order."""
@@ -31,10 +33,16 @@ def groups(key: Int32s, keys: int) -> Groups:
 class History:
     """Users are numbered from the most popular down, so "everyone else, by popularity" needs no list."""
 
-    def __init__(self, log: Cascades) -> None:
+    def __init__(self, log: Cascades, popularity: Int64s) -> None:
+        """`popularity` says how many cascades hold each user."""
+        self.popularity = popularity
         self.log = log
         self.users = len(log.users)
         self.vocabulary = Vocabulary(log.users)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without the indexes, which a cluster's worker builds sooner than it receives them."""
+        return History, (self.log, self.popularity)
 
     @classmethod
     def of(cls, log: Cascades) -> "History":
@@ -50,12 +58,7 @@ class History:
         own: dict[str, Any] = {
             name: np.require(getattr(log, name), requirements=["C", "W"]) for name in ("offsets", "position", "time")
         }
-        return cls(replace(log, users=log.users.take(order), user=number[log.user], **own))
-
-    @cached_property
-    def popularity(self) -> Int64s:
-        """How many cascades hold each user."""
-        return np.bincount(self.log.user, minlength=self.users)
+        return cls(replace(log, users=log.users.take(order), user=number[log.user], **own), counts[order])
 
     @cached_property
     def cascade_of(self) -> Int32s:

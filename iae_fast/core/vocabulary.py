@@ -33,6 +33,11 @@ class Vocabulary:
         order = np.argsort(self.hashes)
         return self.hashes[order], order
 
+    def is_distinct(self) -> bool:
+        hashes, order = self._by_hash
+        equal = np.flatnonzero(hashes[1:] == hashes[:-1])
+        return all(self.ids[order[at]] != self.ids[order[at + 1]] for at in equal)
+
     def numbers(self, ids: pa.Array) -> Int32s:
         """Each id's number, or -1."""
         hashes, order = self._by_hash

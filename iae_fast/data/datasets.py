@@ -6,16 +6,18 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 import yaml
 
 from iae_fast.core.cascades import Cascades
+from iae_fast.core.wording import count
 from iae_fast.data.download import RemoteFile
-from iae_fast.data.split import Split, SplitTables
+from iae_fast.data.split import Split, as_tables, describe_split
 from iae_fast.errors import InputError
-from iae_fast.read import read
+from iae_fast.read.log import read
 from iae_fast.read.options import DEFAULTS, ReadOptions
-from iae_fast.read.summary import count
+from iae_fast.runtime.arguments import check_type
 
 logger = logging.getLogger(__name__)
 
@@ -55,21 +57,31 @@ def catalogue() -> dict[str, Dataset]:
 
 
 def find_dataset(name: str) -> Dataset:
+    check_type("name", name, str)
     if name.lower() not in catalogue():
         raise InputError(f"There is no data set {name!r}. Choose from {', '.join(catalogue())}.")
     return catalogue()[name.lower()]
 
 
-def dataset_tables(name: str, options: ReadOptions = DEFAULTS) -> SplitTables:
-    """The training, validation and test tables of a public data set, downloaded if need be."""
-    return load_dataset(name, options).to_tables()
+def dataset_tables(name: str, options: ReadOptions = DEFAULTS) -> Split[pa.Table]:
+    """Give the training, validation and test parts of a public data set, and download it if need be.
+
+    Args:
+        name: A name that `iae-fast datasets` lists, such as "twitter".
+        options: Which events to keep. They never move a cascade from one part to another.
+
+    Example:
+        >>> train, valid, test = iae_fast.dataset_tables("christianity")  # doctest: +SKIP
+    """
+    return as_tables(load_dataset(name, options))
 
 
-def load_dataset(name: str, options: ReadOptions = DEFAULTS) -> Split:
+def load_dataset(name: str, options: ReadOptions = DEFAULTS) -> Split[Cascades]:
     """A data set in its usual split. Options select among its events, and never move a cascade to another part."""
     dataset = find_dataset(name)
+    check_type("options", options, ReadOptions)
     if options != options.selection():
-        raise InputError("A named data set has its own layout; leave out the flags that describe a file.")
+        raise InputError("A named data set has its own layout; leave out the options that describe a file.")
     plain = ReadOptions(layout=dataset.layout)
     chosen = replace(options, layout=dataset.layout)
 
@@ -94,7 +106,7 @@ def load_dataset(name: str, options: ReadOptions = DEFAULTS) -> Split:
         if not (len(parts[0]) and len(parts[2])):
             raise InputError(f"That selection leaves nothing of the training or test part of {dataset.name}.")
         split = Split(parts[0], parts[1] if len(parts[1]) else None, parts[2])
-    logger.info("Data set %s: %s.", dataset.name, split.describe())
+    logger.info("Data set %s: %s.", dataset.name, describe_split(split))
     return split
 
 

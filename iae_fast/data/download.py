@@ -14,6 +14,7 @@ from iae_fast.errors import InputError
 from iae_fast.runtime import progress
 
 FOLDER_VARIABLE = "IAE_FAST_DATA"
+_SILENT_SECONDS = 30  # after which a server is given up on
 logger = logging.getLogger(__name__)
 
 
@@ -52,7 +53,8 @@ class RemoteFile:
 
         def download(url: str, scratch: str, _: Any) -> None:
             with ExitStack() as stack:
-                pooch.HTTPDownloader(progressbar=_Bar(self.name, stack), chunk_size=1 << 16)(url, scratch, None)
+                bar = _Bar(self.name, stack)
+                pooch.HTTPDownloader(bar, chunk_size=1 << 16, timeout=_SILENT_SECONDS)(url, scratch, None)
             # Checked here, before pooch moves the file into place, because it knows no git blob ids.
             if not self._matches(scratch):
                 raise InputError(f"What came from {url} does not have the published hash, and was not kept.")

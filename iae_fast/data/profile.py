@@ -4,30 +4,42 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from iae_fast.read import Log, read
+from iae_fast.core.moments import describe_moment
+from iae_fast.core.wording import count
+from iae_fast.read.log import Log, read
 from iae_fast.read.options import DEFAULTS, ReadOptions
-from iae_fast.read.summary import count
-from iae_fast.read.times import describe_moment
 
 
 @dataclass(frozen=True)
 class Profile:
+    """The result of `profile_log`. A cascade's size counts its source.
+
+    Attributes:
+        median_size: The median size of a cascade.
+        mean_size: The mean size of a cascade.
+        largest_size: The size of the largest cascade.
+        lone_sources: The number of cascades that have no adopter.
+        sources: The number of users who started a cascade.
+        repeat_sources: The number of users who started more than one.
+        repeat_source_share: The share of the cascades that those started.
+        tied_share: The share of adopters who have the same position as another in their cascade.
+        first_time: The earliest time, or None in a log without times.
+        last_time: The latest time, or None in a log without times.
+    """
+
     median_size: float
-    """Users in a cascade, the source included."""
     mean_size: float
     largest_size: int
     lone_sources: int
     sources: int
     repeat_sources: int
-    """Sources that started more than one cascade."""
     repeat_source_share: float
-    """The share of cascades that those started."""
     tied_share: float
-    """The share of adopters who have the same position as another of their cascade."""
     first_time: str | None
     last_time: str | None
 
     def describe(self) -> str:
+        """Give the figures as the sentences that the command `prepare` prints."""
         lines = [
             f"Sizes: median {self.median_size:,.10g}, mean {self.mean_size:,.1f}, largest {self.largest_size:,}; "
             f"{count(self.lone_sources, 'cascade')} with no adopter.",
@@ -40,7 +52,12 @@ class Profile:
 
 
 def profile_log(log: Log, options: ReadOptions = DEFAULTS) -> Profile:
-    """Measure a log's cascade sizes, repeat sources, ties and span of time."""
+    """Measure a log's cascade sizes, repeat sources, ties and span of time.
+
+    Example:
+        >>> iae_fast.profile_log([["ann", "bob", "cy"], ["ann", "bob"]]).repeat_sources
+        1
+    """
     cascades = read(log, options, need_adopters=False).cascades
     started = np.bincount(cascades.sources)
     same = (cascades.position[1:] == cascades.position[:-1]) & (cascades.position[1:] > 0)

@@ -4,12 +4,14 @@ import numpy as np
 import pyarrow as pa
 
 from iae_fast.core.cascades import Cascades, offsets_of
-from iae_fast.errors import InputError
+from iae_fast.errors import bad_argument
+from iae_fast.runtime.arguments import number_between, whole_number
 from iae_kernels.logs.spreading import spread
 
 _FIRST_SECOND = 1_700_000_000
 _DAY = 86_400
 _COMMUNITY = 200
+_FEWEST_USERS = 4
 # Of log size: between sources, and between one source's cascades. Together they give Digg's spread of sizes.
 _SOURCE_SPREAD, _CASCADE_SPREAD = 0.5, 0.65
 
@@ -17,12 +19,26 @@ _SOURCE_SPREAD, _CASCADE_SPREAD = 0.5, 0.65
 def simulate(
     cascades: int = 2000, users: int = 5000, sources: int = 300, median_size: float = 12, seed: int = 0
 ) -> pa.Table:
-    """A log of `cascade`, `user` and `time` (seconds), over 90 days. The same arguments give the same log.
+    """Make up a log of `cascade`, `user` and `time`, in Unix seconds over 90 days.
 
-    Sizes are log-normal, and a few sources start many of the cascades. Most follows stay within a community.
+    Messages spread over a planted follower graph, in which most follows stay within a community. Sizes are
+    log-normal, and a few sources start many of the cascades. The same arguments give the same log.
+
+    Args:
+        cascades: The number of messages.
+        users: The number of users who might share them.
+        sources: The number of users who start at least one.
+        median_size: The median number of users in a cascade.
+        seed: The seed of every random choice.
+
+    Example:
+        >>> iae_fast.simulate(cascades=100, users=300, sources=10).column_names
+        ['cascade', 'user', 'time']
     """
-    if not (0 < sources <= min(cascades, users) and users >= 4 and median_size >= 1):
-        raise InputError("A simulation needs at least 4 users, and no more sources than it has users or cascades.")
+    cascades, users = whole_number("cascades", cascades, 1), whole_number("users", users, _FEWEST_USERS)
+    sources, seed = whole_number("sources", sources, 1, min(cascades, users)), whole_number("seed", seed, 0)
+    if number_between("median_size", median_size, 0, np.inf) < 1:
+        raise bad_argument("median_size", "must be at least 1.")
     random = np.random.default_rng(seed)
     activity = 1 / np.arange(10, sources + 10) ** 1.2
     starter = np.append(np.arange(sources), random.choice(sources, cascades - sources, p=activity / activity.sum()))

@@ -1,43 +1,55 @@
 """Divide cascades into training, validation and test parts."""
 
 import logging
-from typing import NamedTuple
+from collections.abc import Sized
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
 from iae_fast.core.cascades import Cascades
-from iae_fast.errors import InputError
-from iae_fast.read import Log, read
+from iae_fast.core.moments import describe_moment
+from iae_fast.core.wording import count
+from iae_fast.errors import InputError, argument, bad_argument
+from iae_fast.read.log import Log, read
 from iae_fast.read.options import DEFAULTS, Moment, ReadOptions
-from iae_fast.read.summary import count
-from iae_fast.read.times import Times, describe_moment, parse_moment
+from iae_fast.read.times import Times, parse_moment
+from iae_fast.runtime.arguments import check_choice, number_between, whole_number
+from iae_fast.settings import DEFAULT_TEST_SHARE
 from iae_kernels.support.arrays import Float64s
 
 WAYS = ("moment", "start", "random")
+PART_NAMES = ("training", "validation", "test")
 logger = logging.getLogger(__name__)
 
-
-class SplitTables(NamedTuple):
-    """The parts of a log, each in the form that `prepare` gives."""
-
-    train: pa.Table
-    valid: pa.Table | None
-    test: pa.Table
+Part = TypeVar("Part", bound=Sized)
 
 
-class Split(NamedTuple):
-    train: Cascades
-    valid: Cascades | None
-    test: Cascades
+class Split(NamedTuple, Generic[Part]):
+    """The parts of a log. It unpacks as `train, valid, test`, and each part is a table in the form of `prepare`.
 
-    def to_tables(self) -> SplitTables:
-        valid = None if self.valid is None else self.valid.to_table()
-        return SplitTables(self.train.to_table(), valid, self.test.to_table())
+    Attributes:
+        train: The cascades to train on.
+        valid: The cascades to choose settings on, or None if there are none.
+        test: The cascades to score on.
+    """
 
-    def describe(self) -> str:
-        parts = zip(("training", "validation", "test"), self, strict=True)
-        return ", ".join(f"{count(len(part), 'cascade')} for {use}" for use, part in parts if part is not None)
+    train: Part
+    valid: Part | None
+    test: Part
+
+    def __repr__(self) -> str:
+        sizes = (f"{name} {len(part):,}" for name, part in self._asdict().items() if part is not None)
+        return f"<Split of {'cascades' if isinstance(self.train, Cascades) else 'events'}: {', '.join(sizes)}>"
+
+
+def as_tables(split: Split[Cascades]) -> Split[pa.Table]:
+    return Split._make(None if part is None else part.to_table() for part in split)
+
+
+def describe_split(split: Split[Cascades]) -> str:
+    parts = zip(PART_NAMES, split, strict=True)
+    return ", ".join(f"{count(len(part), 'cascade')} for {use}" for use, part in parts if part is not None)
 
 
 def split_log(
@@ -45,32 +57,46 @@ def split_log(
     options: ReadOptions = DEFAULTS,
     *,
     by: str = "moment",
-    test: float = 0.2,
+    test: float = DEFAULT_TEST_SHARE,
     valid: float = 0.0,
     seed: int = 0,
     at: Moment | None = None,
-) -> SplitTables:
-    """Read a log and divide it as `split_cascades` does."""
-    return split_cascades(read(log, options).cascades, by, test, valid, seed, at, options.day_first).to_tables()
+) -> Split[pa.Table]:
+    """Read a log, and divide its cascades into a training part, an optional validation part and a test part.
+
+    Args:
+        log: A log in any form that `fit` reads.
+        options: How to read the log, and which part of it to keep.
+        by: "moment" holds out the latest cascades and ends each earlier part where the next one begins, so that no
+            part sees the future. "start" holds out the same cascades and keeps all of them whole. "random" draws them.
+        test: The share of the cascades to test on.
+        valid: The share of the cascades to validate on.
+        seed: The seed of a random split.
+        at: The moment at which the test part begins, in place of its share.
+
+    Example:
+        >>> iae_fast.split_log([["ann", "bob"], ["bob", "cy"], ["cy", "ann"], ["ann", "cy"]], test=0.25)
+        <Split of events: train 6, test 2>
+    """
+    _check_arguments(by, test, valid, seed, at)
+    return as_tables(split_cascades(read(log, options).cascades, by, test, valid, seed, at, options.day_first))
 
 
 def split_cascades(
     cascades: Cascades,
     by: str = "moment",
-    test: float = 0.2,
+    test: float = DEFAULT_TEST_SHARE,
     valid: float = 0.0,
     seed: int = 0,
     at: Moment | None = None,
     day_first: bool | None = None,
-) -> Split:
-    """Hold out the shares `test` and `valid` of the cascades.
-
-    By "moment", the latest cascades are held out and each earlier part stops where the next begins, so that it
-    holds nothing from that part's time. `at` names the moment at which the test part begins, in place of its share.
-    By "start" the same cascades stay whole. By "random" they are drawn with `seed`.
-    """
-    _check(len(cascades), by, test, valid, seed, at)
-    moment = None if at is None else parse_moment(at, "--split-at", Times(cascades.starts, cascades.dated), day_first)
+) -> Split[Cascades]:
+    """`split_log`, for cascades that have been read."""
+    _check_arguments(by, test, valid, seed, at)
+    if len(cascades) < 2 + (valid > 0):
+        raise InputError(f"{count(len(cascades), 'cascade')} cannot be split into {2 + (valid > 0)} parts.")
+    times = Times(cascades.starts, cascades.dated)
+    moment = None if at is None else parse_moment(at, argument("at"), times, day_first)
     how = "at random" if by == "random" else "by start"
     if by != "random" and at is None and not _starts_tell_order(cascades.starts):
         by, how = "rows", "by the order of cascades, since their times do not tell which came first"
@@ -96,19 +122,19 @@ def split_cascades(
         late = len(cascades.user) - len(train.user) - len(held.user) - len(last.user)
         how = f"at {describe_moment(moment, cascades.dated)}, leaving out {count(late, 'event')} that came too late"
     split = Split(train, held if valid else None, last)
-    logger.info("Split %s: %s.", how, split.describe())
+    logger.info("Split %s: %s.", how, describe_split(split))
     return split
 
 
-def _check(cascades: int, by: str, test: float, valid: float, seed: int, at: Moment | None) -> None:
-    if by not in WAYS:
-        raise InputError(f"Cannot split by {by!r}. Choose from {', '.join(WAYS)}.")
-    if not (test > 0 and valid >= 0 and test + valid < 1):
-        raise InputError("The test share must be above 0, and with the validation share it must stay below 1.")
-    if by == "random" and (seed < 0 or at is not None):
-        raise InputError("A random split takes a seed of 0 or more, and no moment.")
-    if cascades < 2 + (valid > 0):
-        raise InputError(f"{count(cascades, 'cascade')} cannot be split into {2 + (valid > 0)} parts.")
+def _check_arguments(by: str, test: float, valid: float, seed: int, at: Moment | None) -> None:
+    check_choice("by", by, WAYS)
+    number_between("test", test, 0, 1)
+    if valid != 0:
+        number_between("valid", valid, 0, 1 - test)
+    if by == "random":
+        whole_number("seed", seed, 0)
+        if at is not None:
+            raise bad_argument("at", "does not go with a random split.")
 
 
 def _starts_tell_order(starts: Float64s) -> bool:

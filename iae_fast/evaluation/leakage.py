@@ -43,7 +43,7 @@ def refuse_trained_on(history: History, test: Cascades) -> None:
         raise InputError(
             f"The model was trained on {seen.sum():,} of these {len(test):,} cascades (such as "
             f"{test.ids[int(seen.argmax())].as_py()!r}), so its score would mean nothing. "
-            "Split the log first; see iae-fast prepare --help."
+            "Split the log first, with iae-fast prepare or iae_fast.split_log."
         )
     if copied.any():
         logger.info(

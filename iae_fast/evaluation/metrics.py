@@ -59,12 +59,12 @@ def _audience(held_out: HeldOutQueries, rank: Int64s) -> dict[str, Float64s]:
 def _order(held_out: HeldOutQueries, answers: Standings, history: History) -> dict[str, Float64s]:
     sizes = np.diff(held_out.offsets)
     query = np.repeat(np.arange(len(sizes)), sizes)
-    if answers.lateness is None:
+    if answers.expected_position is None:
         # The ranking itself, less its last resort (first appearance), which predicts nothing.
         popularity = np.where(held_out.target >= 0, history.popularity[held_out.target], 0)
-        keys = np.array([-popularity, np.where(answers.scored, -answers.score, np.inf), query])
+        keys = np.array([-popularity, np.where(answers.has_evidence, -answers.score, np.inf), query])
     else:
-        keys = np.array([answers.lateness, query])
+        keys = np.array([answers.expected_position, query])
     order = np.lexsort(keys)
     keys = keys[:, order]
     differs = np.append(True, (keys[:, 1:] != keys[:, :-1]).any(axis=0))

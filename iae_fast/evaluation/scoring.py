@@ -1,82 +1,105 @@
-"""Scoring a model on held-out cascades, beside the counting methods."""
+"""Scoring a ranker on held-out cascades, beside the counting methods."""
 
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 import pyarrow as pa
 
 from iae_fast.core.cascades import Cascades
 from iae_fast.core.history import History
-from iae_fast.errors import InputError
+from iae_fast.core.wording import format_rows
+from iae_fast.errors import argument, bad_argument
 from iae_fast.evaluation.leakage import overlap_in_time, refuse_trained_on
 from iae_fast.evaluation.metrics import CascadeScores, score_cascades
 from iae_fast.evaluation.tasks import HeldOutQueries, held_out_queries
 from iae_fast.methods import COUNTING, find_method
 from iae_fast.methods.base import Ranker
-from iae_fast.model import Model
 from iae_fast.prediction.standings import standings
-from iae_fast.read import Log, read
-from iae_fast.read.options import DEFAULTS, ReadOptions
-from iae_fast.runtime.workers import Workers, open_workers
-from iae_fast.settings import Task, check_choice, check_range
+from iae_fast.read.log import Log, read
+from iae_fast.read.options import ReadOptions
+from iae_fast.runtime.arguments import boolean, check_choice, whole_number
+from iae_fast.runtime.workers import Workers
+from iae_fast.settings import Task
+
+_MAX_GIVEN = 2**31
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Evaluation:
+    """The result of `Model.evaluate`. It prints as the command `evaluate` does.
+
+    Attributes:
+        task: The task that was scored.
+        scores: A table with one row for each method: the model's first, then the counting methods.
+        per_cascade: A table of the model's metrics for each test cascade that could be scored.
+        facts: What the scores rest on and what caps them, such as the share of adopters who are unknown.
+    """
+
     task: Task
     scores: pa.Table
-    """One row per method: the model's first, then the counting methods."""
     per_cascade: pa.Table
-    """The model's metrics for each test cascade that could be scored."""
     facts: dict[str, Any]
-    """What the scores rest on, and what caps them."""
+
+    def __repr__(self) -> str:
+        facts = self.facts
+        lines = [
+            *format_rows(self.scores.to_pylist()),
+            "",
+            f"{facts['cascades']:,} test cascades, {facts['new_source_share']:.0%} from new sources. "
+            f"{facts['unknown_share']:.0%} of test adoptions are by users unknown to the model, "
+            "which caps every score.",
+        ]
+        if facts["cascades_without_targets"]:
+            lines.append(f"{facts['cascades_without_targets']:,} more cascades have nothing to predict in this task.")
+        if facts["overlap_share"]:
+            lines.append(f"{facts['overlap_share']:.0%} of training events come after the first test cascade starts.")
+        return "\n".join(lines)
 
     def summary(self) -> dict[str, Any]:
-        """The model's metrics and the facts, with the counting methods under `baselines`."""
+        """Give the model's metrics and the facts as plain values, with the counting methods under `baselines`."""
         own, *baselines = self.scores.to_pylist()
         return {"task": self.task, **own, **self.facts, "baselines": {row.pop("method"): row for row in baselines}}
 
 
-def evaluate(
-    model: Model,
-    test: Log,
-    task: Task = "audience",
-    *,
-    given: int = 0,
-    end_token: bool = False,
-    baselines: bool = True,
-    threads: int | None = None,
-    cluster: Any = None,
-    options: ReadOptions = DEFAULTS,
-) -> Evaluation:
-    """Score `model` on cascades that it was not trained on.
+class EvaluationRequest(NamedTuple):
+    test: Cascades
+    held_out: HeldOutQueries
+    baselines: bool
 
-    `given` reveals that many adopters for `audience` and `order`. `end_token` makes each cascade's end a target of
-    `next`, as published tables do.
-    """
+
+def evaluation_request(
+    history: History, test: Log, task: Task, given: int, end_token: bool, baselines: bool, options: ReadOptions
+) -> EvaluationRequest:
     check_choice("task", task, get_args(Task))
-    check_range("--given", given, 0, 2**31)
-    if (end_token and task != "next") or (given and task == "next"):
-        raise InputError("--end-token goes with --task next, and --given with the other two tasks.")
-    if end_token and not model.ranker.ranks_the_end:
-        raise InputError(
-            f"{model.settings.method} does not predict when a cascade ends, so --end-token does not apply."
-        )
-    history, cascades = model.history, read(test, options).cascades
+    given = whole_number("given", given, 0, _MAX_GIVEN)
+    end_token, baselines = boolean("end_token", end_token), boolean("baselines", baselines)
+    if end_token and task != "next":
+        raise bad_argument("end_token", f"goes with {argument('task', 'next')}.")
+    if given and task == "next":
+        raise bad_argument("given", "goes with the tasks audience and order.")
+    cascades = read(test, options).cascades
     refuse_trained_on(history, cascades)
-    held_out = held_out_queries(history, cascades, task, given, end_token)
-    rankers = {model.settings.method: model.ranker}
-    if baselines and not end_token:
-        rankers |= {name: find_method(name).ranker(history, {}) for name in COUNTING if name not in rankers}
-    with open_workers(threads, cluster) as workers:
-        cascade_scores = {name: score_ranker(ranker, held_out, workers) for name, ranker in rankers.items()}
-    own = cascade_scores[model.settings.method]
+    # The counting methods do not predict a cascade's end.
+    return EvaluationRequest(
+        cascades, held_out_queries(history, cascades, task, given, end_token), baselines and not end_token
+    )
+
+
+def evaluate_ranker(method: str, ranker: Ranker, request: EvaluationRequest, workers: Workers) -> Evaluation:
+    test, held_out, baselines = request
+    if held_out.goal == "next-or-end" and not ranker.ranks_the_end:
+        raise bad_argument("end_token", f"does not apply, because {method} does not predict when a cascade ends.")
+    rankers = {method: ranker}
+    if baselines:
+        rankers |= {name: find_method(name).ranker(ranker.history, {}) for name in COUNTING if name != method}
+    scores = {name: score_ranker(one, held_out, workers) for name, one in rankers.items()}
+    own = scores[method]
     return Evaluation(
-        task,
-        pa.Table.from_pylist([{"method": name, **scored.means()} for name, scored in cascade_scores.items()]),
-        pa.table({"cascade": cascades.ids.take(own.cascade), "weight": own.weight, **own.metrics}),
-        facts(history, cascades, held_out),
+        held_out.task,
+        pa.Table.from_pylist([{"method": name, **scored.means()} for name, scored in scores.items()]),
+        pa.table({"cascade": test.ids.take(own.cascade), "weight": own.weight, **own.metrics}),
+        facts_of(ranker.history, test, held_out),
     )
 
 
@@ -85,7 +108,7 @@ def score_ranker(ranker: Ranker, held_out: HeldOutQueries, workers: Workers) -> 
     return score_cascades(held_out, answers, ranker.history)
 
 
-def facts(history: History, test: Cascades, held_out: HeldOutQueries) -> dict[str, Any]:
+def facts_of(history: History, test: Cascades, held_out: HeldOutQueries) -> dict[str, Any]:
     sources = held_out.queries.user[np.unique(held_out.queries.start)]
     return {
         "cascades": len(sources),

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from iae_fast.settings import check_choice
+from iae_fast.runtime.arguments import check_choice
 
 if TYPE_CHECKING:
     from iae_fast.methods.base import Method

@@ -12,15 +12,22 @@ from numpy.typing import NDArray
 
 from iae_fast.core.cascades import offsets_of
 from iae_fast.core.history import History
-from iae_fast.errors import InputError
+from iae_fast.errors import InputError, argument
 from iae_fast.runtime.workers import Workers
 from iae_fast.settings import Settings
+from iae_fast.storage.checks import ArrayChecker
+from iae_fast.storage.model_file import Provenance
+from iae_fast.version import __version__
 from iae_kernels.ranks.heads import IN_TAIL, Heads, Queries
-from iae_kernels.support.arrays import Float32s, Int32s, Int64s
+from iae_kernels.support.arrays import Bools, Float32s, Int32s, Int64s
 
 Arrays = dict[str, NDArray[Any]]
 Goal = Literal["audience", "next", "next-or-end"]
 """What a ranking is for. In "next-or-end" the cascade's end is ranked too, as one user past the last."""
+
+
+MAX_WEIGHT = 1e17
+"""Of a stored vector or matrix. Below it no squared distance and no product of two of them overflows float32."""
 
 
 class Job(NamedTuple):
@@ -41,8 +48,10 @@ class Learned(NamedTuple):
 
 class Scored(NamedTuple):
     heads: Heads
-    lateness: Float32s | None = None
+    expected_position: Float32s | None = None
     """Per entry, for a method that predicts order apart from adoption: the expected place, from 0 (first) to 1."""
+    has_evidence: Bools | None = None
+    """Per entry, for a method whose heads also hold users that nothing links to the query."""
 
 
 class Ranker(ABC):
@@ -62,7 +71,7 @@ class Ranker(ABC):
         self._local = threading.local()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _rebuild, (type(self), self.history.log, self.arrays)
+        return type(self), (self.history, self.arrays)
 
     @abstractmethod
     def room(self, queries: Queries, depth: int) -> Int64s:
@@ -72,13 +81,13 @@ class Ranker(ABC):
     def score(self, queries: Queries, goal: Goal, depth: int) -> Scored:
         """Score from the given events alone: the arrays also hold the events that are to be predicted."""
 
-    def usual_lateness(self, users: Int32s) -> Float32s | None:
-        """The lateness of users outside the head (-1 for unknown ones), if the method predicts it."""
+    def usual_position(self, users: Int32s) -> Float32s | None:
+        """The expected position of users outside the head (-1 for unknown ones), if the method predicts it."""
         return None
 
     def forecast(self, queries: Queries) -> dict[str, Float32s]:
         """Columns that say how much further each query's cascade will go."""
-        raise InputError("Only an iae-plus model can forecast. Fit one without --method.")
+        raise InputError(f"Only an iae-plus model can forecast. Fit one without {argument('method')}.")
 
     def vectors(self) -> pa.Table:
         raise InputError("This model has no vectors. These do: iae and iae-full with the vector solver, cdk and pae.")
@@ -98,14 +107,23 @@ class Ranker(ABC):
         return Heads(offsets[:-1], offsets[1:].copy(), user, score, np.zeros(len(room), np.float32), slope)
 
 
-def _rebuild(kind: type[Ranker], log: Any, arrays: Arrays) -> Ranker:
-    return kind(History(log), arrays)
-
-
 @dataclass(frozen=True)
 class Method:
     train: Callable[[Job], Learned]
     ranker: Callable[[History, Arrays], Ranker]
+    check: Callable[[ArrayChecker, History, Settings], None]
+    """Checks each learned array of a model file, so that the ranker can trust them."""
     defaults: Mapping[str, Any] = field(default_factory=dict)
     """The optional `Settings` that the method has, with their defaults."""
     uses_graph: bool = False
+    revision: int = 1
+    """Raise it whenever the ranker would read stored arrays differently. Older models are then trained again."""
+    features: dict[str, list[str]] = field(default_factory=dict)
+    """The names of the features that its weights apply to, by table."""
+
+    @property
+    def provenance(self) -> Provenance:
+        return Provenance(__version__, self.revision, self.features)
+
+    def can_read(self, stored: Provenance) -> bool:
+        return stored.revision == self.revision and stored.features == self.features

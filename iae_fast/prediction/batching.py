@@ -11,17 +11,10 @@ from iae_fast.runtime.workers import Workers, batches
 from iae_kernels.support.arrays import Int64s
 
 Task = TypeVar("Task")
-
-
 Result = TypeVar("Result")
 
-
 _BATCH_ENTRIES = 1 << 20
-
-
 _BATCH_QUERIES = 2048
-
-
 _QUERY_COST = _BATCH_ENTRIES // _BATCH_QUERIES
 
 

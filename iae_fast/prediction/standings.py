@@ -18,22 +18,25 @@ class Standings(NamedTuple):
 
     rank: Int64s
     """From 1, or 0 for a user who is unknown or given."""
-    scored: Bools
-    """Whether the user is in the head, and does not merely follow by popularity."""
+    has_evidence: Bools
+    """Whether anything links the user to the query. The others follow by popularity."""
     score: Float32s
-    lateness: Float32s | None
+    expected_position: Float32s | None
 
 
-def describe(ranker: Ranker, scored: Scored, query: Int64s, user: Int32s, entry: Int32s, rank: Int64s) -> Standings:
+def look_up(ranker: Ranker, scored: Scored, query: Int64s, user: Int32s, entry: Int32s, rank: Int64s) -> Standings:
     """Look up the scores of users whose place is known."""
     heads, in_head = scored.heads, entry >= 0
     popularity = np.where(user >= 0, ranker.history.popularity.take(user, mode="clip"), 0).astype(np.float32)
     score = heads.floor[query] + heads.slope[query] * popularity
     score[in_head] = heads.score[entry[in_head]]
-    lateness = ranker.usual_lateness(user)
-    if lateness is not None and scored.lateness is not None:
-        lateness[in_head] = scored.lateness[entry[in_head]]
-    return Standings(rank, in_head, score, lateness)
+    expected_position = ranker.usual_position(user)
+    if expected_position is not None and scored.expected_position is not None:
+        expected_position[in_head] = scored.expected_position[entry[in_head]]
+    has_evidence = in_head.copy()
+    if scored.has_evidence is not None:
+        has_evidence[in_head] = scored.has_evidence[entry[in_head]]
+    return Standings(rank, has_evidence, score, expected_position)
 
 
 def place(ranker: Ranker, queries: Queries, goal: Goal, offsets: Int64s, user: Int32s) -> Standings:
@@ -45,7 +48,7 @@ def place(ranker: Ranker, queries: Queries, goal: Goal, offsets: Int64s, user: I
         keys, ahead, np.empty((2, PROBES), np.int64), np.empty(ranker.history.users // BLOCK + 2, np.int32)
     )
     place_users(scored.heads, scored.heads.score.view(np.int32), queries, ranker.entry_of(), tallies, places)
-    return describe(ranker, scored, np.repeat(np.arange(len(sizes)), sizes), user, places.entry, places.rank)
+    return look_up(ranker, scored, np.repeat(np.arange(len(sizes)), sizes), user, places.entry, places.rank)
 
 
 def standings(
@@ -59,9 +62,9 @@ def standings(
 
     costs = ranker.room(queries, ranker.history.users) + np.diff(offsets)
     parts = [part for _, part in in_batches(_place_task, ranker, costs, task_for, workers, "Evaluating")]
-    rank, scored, score, lateness = zip(*parts, strict=True)
-    joined = None if lateness[0] is None else np.concatenate(lateness)
-    return Standings(np.concatenate(rank), np.concatenate(scored), np.concatenate(score), joined)
+    rank, has_evidence, score, expected_position = zip(*parts, strict=True)
+    joined = None if expected_position[0] is None else np.concatenate(expected_position)
+    return Standings(np.concatenate(rank), np.concatenate(has_evidence), np.concatenate(score), joined)
 
 
 def _place_task(ranker: Ranker, task: tuple[Queries, Goal, Int64s, Int32s]) -> Standings:

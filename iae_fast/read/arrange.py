@@ -8,9 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from iae_fast.core.cascades import Cascades, offsets_of
+from iae_fast.core.wording import quote
 from iae_fast.errors import InputError
-from iae_fast.read.events import Events, marks, quote
-from iae_fast.read.options import ReadOptions
+from iae_fast.read.events import Events, marks
+from iae_fast.read.options import ReadOptions, read_option
 from iae_fast.read.summary import Summary
 from iae_fast.read.times import Times, parse_moment
 from iae_kernels.logs import arranging
@@ -111,7 +112,7 @@ def _named_sources(events: Events) -> tuple[Int32s, Float64s]:
         raise InputError(
             f"{events.origin}: cascade {quote(events.cascade.names[cascade[row]].as_py())} has two sources, {both}. "
             "If different cascades share an id, rename them. If the author column holds whom each user "
-            "reposted from, add --author-column none."
+            f"reposted from, add {read_option('author_column', 'none')}."
         )
     source_time = np.full(len(source), np.nan)
     np.fmin.at(source_time, cascade, time)
@@ -122,10 +123,11 @@ def _keep_window(grouped: _Grouped, events: Events, options: ReadOptions) -> int
     """A cascade that began before the window goes as a whole: without its head, it would teach the wrong order."""
     starts = grouped.starts()
     log = Times(starts if events.time is not None else np.empty(0), events.dated)
-    since = -np.inf if options.since is None else parse_moment(options.since, "--since", log, options.day_first)
-    until = np.inf if options.until is None else parse_moment(options.until, "--until", log, options.day_first)
+    since_option, until_option = read_option("since"), read_option("until")
+    since = -np.inf if options.since is None else parse_moment(options.since, since_option, log, options.day_first)
+    until = np.inf if options.until is None else parse_moment(options.until, until_option, log, options.day_first)
     if since >= until:
-        raise InputError(f"--since {options.since} must be earlier than --until {options.until}.")
+        raise InputError(f"{since_option} {options.since} must be earlier than {until_option} {options.until}.")
     return grouped.keep((starts >= since) & (starts < until), grouped.key < until)
 
 

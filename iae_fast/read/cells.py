@@ -10,15 +10,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from iae_fast.read.columns import flag
-from iae_fast.read.events import Authors, BadRow, Events, Ids, in_threads, no_authors, quote, refuse
+from iae_fast.core.wording import quote
+from iae_fast.read.columns import column_option
+from iae_fast.read.cutoff import last_cell_is_shorter, last_time_is_cut
+from iae_fast.read.events import Authors, BadRow, Events, Ids, in_threads, no_authors, refuse
 from iae_fast.read.formats.rows import Rows
 from iae_fast.read.ids import encode_ids, unite
-from iae_fast.read.options import ReadOptions
-from iae_fast.read.times import Times, last_is_cut_short, parse_plain, parse_times, refuse_grouping_points
+from iae_fast.read.options import ReadOptions, read_option
+from iae_fast.read.times import Times, parse_plain, parse_times, refuse_grouping_points
 from iae_kernels.support.arrays import Bools, Float64s
 
-NO_TIME = "the time is missing. Fill it in, or order by rows with --ignore-times"
 _WORTH_THREADS = 50_000
 
 
@@ -43,6 +44,10 @@ class Cells:
 
     def values(self, role: str) -> Float64s:
         return self.times[role].values if role in self.times else np.full(len(self.kept), np.nan)
+
+
+def missing_order(role: str) -> str:
+    return f"the {role} is missing. Fill it in, or order by rows with {read_option('ignore_times', True)}"
 
 
 def events_of(cells: Cells, options: ReadOptions) -> Events:
@@ -127,35 +132,19 @@ def _parse_carefully(cells: Cells, role: str, options: ReadOptions) -> None:
     open_ended = cells.chosen[role] == cells.rows.open_column and last > 0 and cells.kept[last]
     try:
         cells.times[role] = cells.times.get(role) or parse()
-        if not (open_ended and role == "time" and _looks_cut(column.filter(cells.kept), cells.times[role], cells)):
+        if not (open_ended and role == "time"):
+            return
+        if not last_time_is_cut(column.filter(cells.kept), cells.times[role], "position" in cells.columns):
             return
     except BadRow as error:
-        if not (open_ended and error.row == last and _is_shorter(column.filter(cells.kept))):
+        if not (open_ended and error.row == last and last_cell_is_shorter(column.filter(cells.kept))):
             if role == "time":
                 raise
-            advice = f"That is in the column {quote(cells.heading(role))}, which {flag(role)} none would leave out"
+            leaving_out = column_option(role, "none")
+            advice = f"That is in the column {quote(cells.heading(role))}, which {leaving_out} would leave out"
             raise BadRow(error.row, f"{error.cause}. {advice}") from None
     cells.drop(np.arange(last + 1) == last, "cut_off_records")
     cells.times[role] = parse()
-
-
-def _is_shorter(texts: pa.ChunkedArray) -> bool:
-    lengths = pc.binary_length(texts).to_numpy()
-    return len(lengths) > 1 and bool(lengths[-1] < lengths[:-1].max())
-
-
-def _looks_cut(texts: pa.ChunkedArray, times: Times, cells: Cells) -> bool:
-    """A time that lost its end is often still a time: an empty cell, a much smaller number, or a shorter date."""
-    lengths = pc.binary_length(texts).to_numpy()
-    if len(lengths) < 2:
-        return False
-    if not lengths[-1]:
-        return "position" not in cells.columns and bool(lengths[:-1].all())
-    if times.dated:
-        return len(lengths) > 2 and bool(
-            lengths[-1] < lengths[:-1].min() == lengths[:-1].max() > len("2024-03-01 14:30")
-        )
-    return last_is_cut_short(times.values)
 
 
 def _check_times(cells: Cells, options: ReadOptions) -> None:
@@ -190,7 +179,7 @@ def _authors(cells: Cells, order: str | None) -> tuple[Authors, Bools]:
         # Only a source can do without a time, and the only row of a cascade is one.
         rows = np.bincount(cascade.codes[kept], minlength=len(cascade.names))
         if (bad := blank & ((rows[cascade.codes] > 1) | (author.codes >= 0))).any():
-            raise BadRow(int(bad.argmax()), NO_TIME.replace("time", order or "", 1))
+            raise BadRow(int(bad.argmax()), missing_order(order or ""))
         cells.untimed_row = cells.rows.locate(int(blank.argmax()))
         author, moved = Ids(np.where(blank, user.codes, author.codes), user.names), moved | blank
     named = kept & (author.codes >= 0)

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from iae_fast.core.wording import quote
 from iae_fast.errors import InputError
-from iae_fast.read.events import quote
-from iae_fast.read.options import ReadOptions
+from iae_fast.read.options import ReadOptions, read_option
 
 
 def _names(stems: str, endings: str = "") -> frozenset[str]:
@@ -48,8 +48,8 @@ def simplify(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())
 
 
-def flag(role: str) -> str:
-    return f"--{role.replace('_', '-')}-column"
+def column_option(role: str, column: str | None = None) -> str:
+    return read_option(f"{role}_column", column)
 
 
 def named_columns(options: ReadOptions) -> dict[str, str]:
@@ -70,7 +70,8 @@ def choose_columns(origin: str, columns: Sequence[str], options: ReadOptions) ->
         absent |= {"time", "author_time"}
     chosen = {role: _find(origin, columns, role, name) for role, name in named.items() if role not in absent}
     if len(set(chosen.values())) < len(chosen):
-        raise InputError(f"{origin}: one column is named for two roles, in {' and '.join(map(flag, chosen))}.")
+        naming = " and ".join(map(column_option, chosen))
+        raise InputError(f"{origin}: one column is named for two roles, in {naming}.")
     for role, tiers in _KNOWN.items():
         if role in chosen or role in absent or (role == "author_time" and "author" not in chosen):
             continue
@@ -79,7 +80,8 @@ def choose_columns(origin: str, columns: Sequence[str], options: ReadOptions) ->
         candidates = clear or vague
         if len(candidates) > 1:
             names = " and ".join(quote(columns[i]) for i in candidates)
-            raise InputError(f"{origin}: {names} could each be the {role} column. Choose with {flag(role)} NAME.")
+            advice = f"Choose with {column_option(role, 'NAME')}"
+            raise InputError(f"{origin}: {names} could each be the {role} column. {advice}.")
         if candidates:
             chosen[role] = candidates[0]
     return chosen
@@ -98,7 +100,7 @@ class UnknownColumns(InputError):
 def missing_columns(origin: str, columns: Sequence[str], roles: Sequence[str]) -> UnknownColumns:
     return UnknownColumns(
         f"{origin}: no {' or '.join(roles)} column was recognised among {listing(columns)}. "
-        f"Add {' '.join(flag(role) + ' NAME' for role in roles)}; without a header, give positions from 1."
+        f"Add {' '.join(column_option(role, 'NAME') for role in roles)}; without a header, give positions from 1."
     )
 
 
@@ -113,5 +115,5 @@ def _find(origin: str, columns: Sequence[str], role: str, name: str) -> int:
     matches = matches or [i for i, column in enumerate(columns) if simplify(column) == simplify(name)]
     if len(matches) != 1:
         found = "several columns" if matches else "no column"
-        raise InputError(f"{origin}: {flag(role)} {quote(name)} matches {found} among {listing(columns)}.")
+        raise InputError(f"{origin}: {column_option(role)} {quote(name)} matches {found} among {listing(columns)}.")
     return matches[0]

@@ -5,6 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from iae_fast.read.events import in_threads, marks, refuse
+from iae_fast.read.options import read_option
 from iae_kernels.support.arrays import Bools, Float64s
 
 _MONTHS = ("january february march april may june july august september october november december").split()  # noqa: SIM905
@@ -83,7 +84,8 @@ def _settle_day_and_month(fields: dict[str, Float64s], cells: pa.Array, day_firs
     if day_first is None:
         day_first = bool((left > 12).any())
         if not day_first and not (right > 12).any():
-            cause = "the date {} may have its day or its month first. Add --day-first or --month-first"
+            choices = read_option("day_first", True), read_option("day_first", False)
+            cause = f"the date {{}} may have its day or its month first. Add {' or '.join(choices)}"
             refuse(left != right, cells, cause)
     day, month = (left, right) if day_first else (right, left)
     refuse(month > 12, cells, f"the date {{}} does not have its {'day' if day_first else 'month'} first, as expected")

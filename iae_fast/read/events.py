@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 import pyarrow as pa
 
+from iae_fast.core.wording import quote
 from iae_kernels.support.arrays import Bools, Float64s, Int32s, Int64s
 
 Part = TypeVar("Part")
@@ -74,11 +75,6 @@ def refuse(bad: Bools, values: pa.Array | pa.ChunkedArray, cause: str) -> None:
     if bad.any():
         row = int(bad.argmax())
         raise BadRow(row, cause.replace("{}", quote(values[row].as_py())))
-
-
-def quote(value: object) -> str:
-    text = str(value)
-    return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
 def marks(flags: pa.Array | pa.ChunkedArray) -> Bools:

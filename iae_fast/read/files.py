@@ -18,6 +18,7 @@ from typing import IO
 import pyarrow as pa
 
 from iae_fast.errors import InputError
+from iae_fast.read.options import read_option
 
 MIB = 1 << 20
 MAX_LINE = 64 * MIB
@@ -96,11 +97,12 @@ class InputFile:
         try:
             return str(self.data, encoding)
         except LookupError:
-            raise InputError(f"--encoding {encoding} is not a known text encoding.") from None
+            raise InputError(f"{read_option('encoding', encoding)} is not a known text encoding.") from None
         except UnicodeError as error:
             line = self.data[: getattr(error, "start", 0)].count(b"\n") + 1
             raise InputError(
-                f"{self.name}, line {line}: the text is not {encoding}. Name its encoding, as in --encoding cp1252."
+                f"{self.name}, line {line}: the text is not {encoding}. "
+                f"Name its encoding, as in {read_option('encoding', 'cp1252')}."
             ) from None
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from iae_fast.errors import InputError
+from iae_fast.errors import InputError, bad_argument
 from iae_fast.read.columns import simplify
 from iae_fast.read.events import marks
 from iae_fast.read.files import InputFile, open_files
@@ -16,6 +16,15 @@ from iae_fast.read.lines import split, split_lines
 
 _SCHEMA = pa.schema({"u": pa.string(), "v": pa.string()})
 _HEADINGS = {"u", "v", "source", "target", "src", "dst", "from", "to", "follower", "followee", "user", "friend"}
+
+
+def edges_of(graph: pa.Table | str | os.PathLike[str] | None) -> pa.Table | None:
+    """The argument `graph` as a table."""
+    if isinstance(graph, str | os.PathLike):
+        return read_edges(graph)
+    if graph is not None and not hasattr(graph, "__arrow_c_stream__"):
+        raise bad_argument("graph", f"must be a table or the path of an edge list, not {type(graph).__name__}.")
+    return None if graph is None else pa.table(graph)
 
 
 def read_edges(path: str | os.PathLike[str], encoding: str | None = None) -> pa.Table:

@@ -9,14 +9,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from iae_fast.core.wording import quote
 from iae_fast.errors import InputError
-from iae_fast.read.events import Authors, BadRow, Events, Ids, in_threads, marks, quote, refuse
+from iae_fast.read.cutoff import last_number_is_cut, readings_of_last_line
+from iae_fast.read.events import Authors, BadRow, Events, Ids, in_threads, marks, refuse
 from iae_fast.read.files import LINE_END, MIB, InputFile
 from iae_fast.read.ids import encode_ids
-from iae_fast.read.times import NUMBER, last_is_cut_short
+from iae_fast.read.times import NUMBER
 from iae_kernels.support.arrays import Bools, Float64s, Int64s
-
-_SEPARATORS = ",; \t"
 
 
 class Parsed(NamedTuple):
@@ -146,16 +146,7 @@ def _parse_open_ended(lines: pa.Array, parse: Parser, cut_line: str, mid_line: b
     """Parse lines whose last may stop short, giving up its last one or two words if they are no whole record."""
     last = lines[-1].as_py()
     failure = BadRow(len(lines) - 1, f"the line ends in {quote(last[-30:])}, which is cut off")
-    shorter = [last]
-    for _ in range(2):
-        text = shorter[-1].rstrip(_SEPARATORS)
-        shorter.append(text[: max(0, *map(text.rfind, _SEPARATORS))].rstrip())
-    if re.match(cut_line, last):
-        shorter = [last, ""] if mid_line else [last]
-    elif not mid_line:
-        # An editor may have ended the line after the cut, so a last user without a time is still taken as cut off.
-        shorter = shorter[: 1 if ":" in last[len(shorter[1]) :] else 2]
-    for attempt, text in enumerate(shorter):
+    for attempt, text in enumerate(readings_of_last_line(last, cut_line, mid_line)):
         try:
             parsed = parse(pa.concat_arrays([lines[:-1], pa.array([text] if text else [], pa.string())]))
         except BadRow as error:
@@ -163,7 +154,7 @@ def _parse_open_ended(lines: pa.Array, parse: Parser, cut_line: str, mid_line: b
                 raise
             failure = failure if attempt else error
             continue
-        if attempt or not (mid_line and last[-1].isdigit() and last_is_cut_short(parsed.times)):
+        if attempt or not (mid_line and last[-1].isdigit() and last_number_is_cut(parsed.times)):
             return parsed, attempt > 0
     raise failure
 

@@ -12,7 +12,7 @@ import pyarrow as pa
 from iae_fast.core.cascades import Cascades
 from iae_fast.errors import InputError
 from iae_fast.read.arrange import arrange
-from iae_fast.read.cells import NO_TIME
+from iae_fast.read.cells import missing_order
 from iae_fast.read.events import Events
 from iae_fast.read.files import open_files
 from iae_fast.read.formats.rows import Rows
@@ -21,8 +21,9 @@ from iae_fast.read.layouts import read_events, table
 from iae_fast.read.lists import read_user_list
 from iae_fast.read.memory import column_of, rows_of
 from iae_fast.read.merge import merge
-from iae_fast.read.options import DEFAULTS, ReadOptions
+from iae_fast.read.options import DEFAULTS, ReadOptions, read_option
 from iae_fast.read.summary import Summary
+from iae_fast.runtime.arguments import check_type
 
 _LARGE = 500_000
 logger = logging.getLogger(__name__)
@@ -44,12 +45,22 @@ class Reading(NamedTuple):
 
 
 def prepare(log: Log, options: ReadOptions = DEFAULTS) -> pa.Table:
-    """Clean a log into one row per event, with the columns cascade, user, position and time."""
+    """Clean a log into one row for each event, with the columns `cascade`, `user`, `position` and `time`.
+
+    Args:
+        log: A path or a list of paths, an Arrow table, a pandas or polars frame, or a list or dict of cascades.
+        options: How to read the log, and which part of it to keep.
+
+    Example:
+        >>> iae_fast.prepare({"m1": [("cy", 60), ("ann", 0), ("bob", 60)]}).select(["user", "position"]).to_pydict()
+        {'user': ['ann', 'cy', 'bob'], 'position': [0, 1, 1]}
+    """
     return read(log, options).cascades.to_table()
 
 
 def read(log: Log, options: ReadOptions = DEFAULTS, *, need_adopters: bool = True, quiet: bool = False) -> Reading:
     """Read a log. Without `need_adopters` it may hold nothing but sources, as queries do."""
+    check_type("options", options, ReadOptions)
     if isinstance(log, Cascades):
         if not options.selects:
             return Reading(log, Summary(len(log.user), len(log), len(log.users), int(np.sum(log.sizes == 1))))
@@ -60,7 +71,7 @@ def read(log: Log, options: ReadOptions = DEFAULTS, *, need_adopters: bool = Tru
         # Arrow would keep the memory of the parsed text, which is more than the cascades take.
         pa.default_memory_pool().release_unused()
     if need_adopters and events.untimed_row:
-        raise InputError(f"{events.untimed_row}: {NO_TIME}.")
+        raise InputError(f"{events.untimed_row}: {missing_order('time')}.")
     cascades, summary = arrange(events, options, excluded)
     if not len(cascades) or (need_adopters and summary.lone_sources == len(cascades)):
         raise _nothing_to_learn(events, summary)
@@ -97,9 +108,12 @@ def _nothing_to_learn(events: Events, summary: Summary) -> InputError:
     problem = "no cascade has an adopter" if summary.cascades else "there are no events"
     advice = ""
     if summary.outside_window or summary.excluded:
-        advice = " Check --since, --until and --exclude-users."
+        advice = f" Check {read_option('since')}, {read_option('until')} and {read_option('exclude_users')}."
     elif "event a row" in events.how and (
         summary.cascades or summary.rows_without_cascade or summary.rows_without_user
     ):
-        advice = " Check --cascade-column, which must name the shared message and not each share, and --user-column."
+        advice = (
+            f" Check {read_option('cascade_column')}, which must name the shared message and not each share, "
+            f"and {read_option('user_column')}."
+        )
     return InputError(f"Taking {events.origin} as {events.how}, {problem}.{advice}\n{summary.describe()}")

@@ -5,10 +5,12 @@ from typing import Any
 
 import pyarrow as pa
 
-from iae_fast.errors import InputError
-from iae_fast.read.events import quote
+from iae_fast.core.wording import quote
+from iae_fast.errors import InputError, bad_argument
+from iae_fast.read.events import BadRow
 from iae_fast.read.formats.arrow import ArrowRows
 from iae_fast.read.formats.rows import Rows
+from iae_fast.read.ids import encode_ids
 
 
 class PandasRows(Rows):
@@ -57,6 +59,23 @@ def _look_like_rows(items: list[Any]) -> bool:
         and (isinstance(item, tuple) or len(set(map(type, item))) > 1)
         for item in items
     )
+
+
+def ids_in_argument(parameter: str, ids: Any) -> list[str]:
+    """The distinct ids of a single value, a list, an array or a Series, as a log with those values would have them."""
+    if isinstance(ids, Mapping) or hasattr(ids, "columns") or getattr(ids, "ndim", 1) > 1:
+        raise bad_argument(parameter, f"takes one user or a list of users, not a {type(ids).__name__}.")
+    if not isinstance(ids, pa.Array | pa.ChunkedArray):
+        several = isinstance(ids, Iterable) and not isinstance(ids, bytes) and getattr(ids, "ndim", 1) == 1
+        ids = column_of([one.as_py() if isinstance(one, pa.Scalar) else one for one in (ids if several else [ids])])
+    try:
+        codes, names = encode_ids(ids)
+    except BadRow as error:
+        raise bad_argument(parameter, f"cannot be read: {error.cause}.") from None
+    if (codes < 0).any():
+        raise bad_argument(parameter, f"has no id at index {codes.argmin()}.")
+    texts: list[str] = names.to_pylist()
+    return texts
 
 
 def column_of(values: Any) -> pa.Array:

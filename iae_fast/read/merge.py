@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from iae_fast.errors import InputError
 from iae_fast.read.events import Authors, Events, Ids
 from iae_fast.read.ids import unite
+from iae_fast.read.options import read_option
 
 
 def merge(parts: Sequence[Events]) -> Events:
@@ -44,7 +45,7 @@ def _check_alike(parts: Sequence[Events]) -> Events:
         (one, first), (other, second) = list(kinds.items())[:2]
         raise InputError(
             f"{first.origin} has {one} but {second.origin} has {other}, so their events cannot be put in one order. "
-            "Convert one of them, or order by rows with --ignore-times."
+            f"Convert one of them, or order by rows with {read_option('ignore_times', True)}."
         )
     return next(iter(kinds.values()), max(parts, key=lambda part: len(part.authors.cascade)))
 

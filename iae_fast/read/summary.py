@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from iae_fast.core.wording import count
+
 _CAUSES = {
     "empty_rows": "empty row{s}",
     "repeated_headers": "repeated header{s}",
@@ -47,7 +49,3 @@ class Summary:
                 f"No author named in {count(self.without_author, 'cascade')}: the earliest user is the source."
             )
         return "\n".join(lines)
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} " + (noun if "{s}" in noun else noun + "{s}").format(s="" if number == 1 else "s")

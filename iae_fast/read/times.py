@@ -7,17 +7,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from iae_fast.core.wording import quote
 from iae_fast.errors import InputError
 from iae_fast.read.dates import parse_dates
-from iae_fast.read.events import BadRow, marks, plainly_typed, quote, refuse
-from iae_fast.read.options import Moment, ReadOptions
+from iae_fast.read.events import BadRow, marks, plainly_typed, refuse
+from iae_fast.read.options import Moment, ReadOptions, read_option
 from iae_kernels.support.arrays import Float64s
 
 NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _GROUPING = "[ '\u00a0\u202f\u2019]"
 _WITH_POINT = rf"^(?:{NUMBER}|[-+]?[1-9]\d{{0,2}}(?:(?:,|{_GROUPING})\d{{3}})+(?:\.\d*)?)$"
 _WITH_COMMA = _WITH_POINT.replace(",|", "@|").replace(r"\.", ",").replace("@", r"\.")
-_AMBIGUOUS = "the time {} may have decimals or thousands. Add --decimal-comma or --decimal-point"
 _UNITS = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
@@ -88,11 +88,16 @@ def _parse_numbers(text: pa.Array | pa.ChunkedArray, decimal_comma: bool | None)
     }
     if decimal_comma is None:
         if not misfits[False].any() and not misfits[True].any():
-            refuse(marks(pc.match_substring(text, ",")), text, _AMBIGUOUS)
+            refuse(marks(pc.match_substring(text, ",")), text, _ambiguous_number())
         decimal_comma = bool(misfits[True].sum() < misfits[False].sum())
     refuse(misfits[decimal_comma], text, "the time {} is not a number like the others")
     digits = pc.replace_substring_regex(text, _GROUPING + (r"|\." if decimal_comma else "|,"), "")
     return parse_times(pc.replace_substring(digits, ",", ".").cast(pa.float64()), ReadOptions()).values
+
+
+def _ambiguous_number() -> str:
+    choices = read_option("decimal_comma", True), read_option("decimal_comma", False)
+    return f"the time {{}} may have decimals or thousands. Add {' or '.join(choices)}"
 
 
 def refuse_grouping_points(text: pa.ChunkedArray, times: Times) -> None:
@@ -100,37 +105,28 @@ def refuse_grouping_points(text: pa.ChunkedArray, times: Times) -> None:
     if times.dated or np.fmax.reduce(times.values, initial=0) >= 1000:
         return
     if marks(pc.match_substring_regex(text, r"^\s*(\d{0,3}|[1-9]\d{0,2}\.\d{3})\s*$")).all():
-        refuse(marks(pc.match_substring(text, ".")), text, _AMBIGUOUS)
+        refuse(marks(pc.match_substring(text, ".")), text, _ambiguous_number())
 
 
-def last_is_cut_short(times: Float64s) -> bool:
-    """Whether the last of some clock readings has lost digits, which would make its user a source."""
-    return len(times) > 2 and bool(times[-1] * 5 < (least := np.fmin.reduce(times[:-1])) and least >= 1e5)
-
-
-def parse_moment(moment: Moment, flag: str, log: Times, day_first: bool | None = None) -> float:
-    """A moment on a log's own scale. A date also suits a log whose numbers are Unix times."""
+def parse_moment(moment: Moment, named: str, log: Times, day_first: bool | None = None) -> float:
+    """A moment on a log's own scale. A date also suits Unix times. Errors call the argument `named`."""
     text = moment.isoformat() if isinstance(moment, date) else str(moment)
     try:
         values, dated = parse_times(pa.array([text]), ReadOptions(day_first=day_first))
     except BadRow as error:
-        raise InputError(f"{flag}: {error.cause}.") from None
+        raise InputError(f"{named}: {error.cause}.") from None
     value = float(values[0])
     earliest = np.fmin.reduce(log.values, initial=np.nan)
     if np.isnan(value):
-        raise InputError(f"{flag} needs a number or a date, not {quote(text)}.")
+        raise InputError(f"{named} needs a number or a date, not {quote(text)}.")
     if np.isnan(earliest):
-        raise InputError(f"{flag} needs times, and this log is read without any.")
+        raise InputError(f"{named} needs times, and this log is read without any.")
     if log.dated and not dated and value < 1e8:
-        raise InputError(f"{flag} {text} is a number, but the log has dates. Write it like 2024-03-01.")
+        raise InputError(f"{named} {text} is a number, but the log has dates. Write it like 2024-03-01.")
     if dated and not log.dated:
         # From 1980 to 2096, in seconds, milliseconds, microseconds or nanoseconds.
         scale = next((scale for scale in _UNITS.values() if 3.2e8 <= earliest / scale < 4e9), None)
         if scale is None:
-            raise InputError(f"{flag} {text} is a date, but the log's times are numbers such as {earliest:.15g}.")
+            raise InputError(f"{named} {text} is a date, but the log's times are numbers such as {earliest:.15g}.")
         return value * scale
     return value
-
-
-def describe_moment(moment: float, dated: bool) -> str:
-    return f"{np.datetime64(int(moment), 's')}Z" if dated else f"{moment:.15g}"

@@ -11,8 +11,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from iae_fast.errors import IaeError, InputError
-from iae_fast.settings import check_range
+from iae_fast.errors import InputError, argument, bad_argument
+from iae_fast.runtime.arguments import whole_number
+from iae_fast.runtime.extras import require_extra
 from iae_kernels.support.arrays import Bools, Float64s, Int64s
 
 Shared = TypeVar("Shared")
@@ -20,6 +21,8 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 MAX_THREADS = 1024
+_CONNECT_SECONDS = 10
+_POLL_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ class Workers:
         pending: deque[Future[Result]] = deque()
 
         def oldest() -> Result:
-            while not wait([pending[0]], timeout=0.1).done:
+            while not wait([pending[0]], timeout=_POLL_SECONDS).done:
                 waiting()
             return pending.popleft().result()
 
@@ -75,25 +78,31 @@ class Workers:
             executor.shutdown(wait=False)
 
 
+def check_workers(threads: int | None, cluster: Any) -> None:
+    if threads is not None:
+        whole_number("threads", threads, 1, MAX_THREADS)
+    if not (cluster is None or isinstance(cluster, str) or hasattr(cluster, "get_executor")):
+        raise bad_argument("cluster", f"must be a Dask client or a scheduler's address, not {type(cluster).__name__}.")
+
+
 @contextmanager
 def open_workers(threads: int | None = None, cluster: Any = None) -> Iterator[Workers]:
     """`cluster` is a Dask scheduler's address, or a client, which is left open."""
-    check_range("--threads", threads, 1, MAX_THREADS)
+    check_workers(threads, cluster)
     threads = threads or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
     with ExitStack() as stack:
-        workers = Workers(threads, stack.enter_context(_connect(cluster)) if isinstance(cluster, str) else cluster)
+        workers = Workers(int(threads), stack.enter_context(_connect(cluster)) if isinstance(cluster, str) else cluster)
         # An interrupt may land between two results, where `map` does not see it.
         stack.callback(workers.stop.fill, True)
         yield workers
 
 
 def _connect(address: str) -> Any:
+    require_extra("cluster", argument("cluster"))
+    from distributed import Client
+
     try:
-        from distributed import Client
-    except ImportError as error:
-        raise IaeError('--cluster needs Dask. In a clone of iae-fast, run: pip install ".[cluster]"') from error
-    try:
-        return Client(address, timeout=10, set_as_default=False)
+        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
 

@@ -1,43 +1,73 @@
-"""The model file: a ZIP archive of one JSON header and NumPy arrays. ZIP's checksums catch damage."""
+"""The model file: a ZIP archive of one JSON header and NumPy arrays. `docs/model-file.md` describes the format."""
 
 import json
+import math
+import os
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
-from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 from numpy.lib import format as npy
+from numpy.typing import NDArray
 
-from iae_fast.core.cascades import Cascades
 from iae_fast.core.history import History
-from iae_fast.core.text import text_buffers, texts_from
-from iae_fast.errors import ModelFileError
-from iae_fast.methods import METHODS
-from iae_fast.methods.base import Arrays, Learned
-from iae_fast.model import Model
+from iae_fast.errors import InputError, ModelFileError
 from iae_fast.runtime.files import replacing
 from iae_fast.settings import Settings
+from iae_fast.storage.checks import ArrayChecker, Inconsistent, require
+from iae_fast.storage.stored_log import checked_history, log_arrays
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+LOG_PREFIX, LEARNED_PREFIX = "log/", "learned/"
 
 _HEADER = "iae-fast.json"
 _FIRST_NAME_AT = 30  # in a ZIP file; the header's name here marks even a cut-off file as ours
-_LOG_ARRAYS = ("offsets", "user", "position", "time")
-_LOG_TEXTS = ("ids", "users")
+_HEADER_TYPES = {
+    "release": str,
+    "revision": int,
+    "features": dict,
+    "settings": dict,
+    "dated": bool,
+    "report": dict,
+    "arrays": list,
+}
+# What format 1 did not record. Only one release wrote it.
+_FORMAT_1_HEADER = {"release": "0.1.0", "revision": 1, "features": {}}
 
 
-def save(model: Model, path: str | Path) -> None:
-    log = model.history.log
-    arrays = {f"log/{name}": getattr(log, name) for name in _LOG_ARRAYS}
-    for name in _LOG_TEXTS:
-        arrays[f"log/{name}.bytes"], arrays[f"log/{name}.offsets"] = text_buffers(getattr(log, name))
-    arrays |= {f"learned/{name}": array for name, array in model.learned.arrays.items()}
+class Provenance(NamedTuple):
+    """Which code learned a model's arrays."""
+
+    release: str
+    revision: int
+    """Of the method. It rises whenever the method would read its stored arrays differently."""
+    features: dict[str, list[str]]
+    """The names of the method's features, by table."""
+
+
+class ModelRecord(NamedTuple):
+    """All that a model file holds."""
+
+    provenance: Provenance
+    settings: Settings
+    history: History
+    learned: dict[str, NDArray[Any]]
+    report: dict[str, Any]
+
+
+def write_record(record: ModelRecord, path: str | os.PathLike[str]) -> None:
+    log = record.history.log
+    arrays = {LOG_PREFIX + name: array for name, array in log_arrays(log).items()}
+    arrays |= {LEARNED_PREFIX + name: array for name, array in record.learned.items()}
     header = {
         "format_version": FORMAT_VERSION,
-        "settings": asdict(model.settings),
+        **record.provenance._asdict(),
+        "settings": asdict(record.settings),
         "dated": log.dated,
-        "report": model.learned.report,
+        "report": record.report,
         "arrays": list(arrays),
     }
     with replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
@@ -48,10 +78,40 @@ def save(model: Model, path: str | Path) -> None:
                 npy.write_array(member, array, allow_pickle=False)
 
 
-def load(path: str | Path) -> Model:
-    """Open a model file that `fit` or `Model.save` wrote."""
+def read_record(path: str | os.PathLike[str]) -> ModelRecord:
+    """Checks the header and the log. The learned arrays are for their method to check."""
+    header, arrays = _read_archive(path)
+    with refusing_inconsistency(path):
+        _check_header(header)
+        log, learned = (
+            {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
+            for prefix in (LOG_PREFIX, LEARNED_PREFIX)
+        )
+        require(len(log) + len(learned) == len(arrays), "it has an array that does not belong in it")
+        return ModelRecord(
+            Provenance._make(header[name] for name in Provenance._fields),
+            _settings(header["settings"]),
+            checked_history(ArrayChecker(LOG_PREFIX, log), header["dated"]),
+            learned,
+            header["report"],
+        )
+
+
+@contextmanager
+def refusing_inconsistency(path: str | os.PathLike[str]) -> Iterator[None]:
     try:
-        file = Path(path).open("rb")  # noqa: SIM115
+        yield
+    except Inconsistent as error:
+        raise ModelFileError(f"The model {path} is damaged: {error}. Restore it, or fit it again.") from None
+
+
+def too_new(path: str | os.PathLike[str], novelty: str) -> ModelFileError:
+    return ModelFileError(f"{path} was written by a newer iae-fast: it has {novelty}. Upgrade iae-fast to open it.")
+
+
+def _read_archive(path: str | os.PathLike[str]) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
+    try:
+        file = open(path, "rb")  # noqa: SIM115
     except OSError as error:
         raise ModelFileError(f"Cannot open the model {path}: {error.strerror}.") from error
     with file:
@@ -60,34 +120,40 @@ def load(path: str | Path) -> Model:
         try:
             with zipfile.ZipFile(file) as archive:
                 header = json.loads(archive.read(_HEADER))
-                if header["format_version"] > FORMAT_VERSION or header["settings"]["method"] not in METHODS:
-                    raise ModelFileError(
-                        f"{path} was written by a newer iae-fast (format {header['format_version']}; this one reads "
-                        f"up to {FORMAT_VERSION}). Upgrade iae-fast to open it."
-                    )
-                return _assemble(header, {name: _read_array(archive.open(f"{name}.npy")) for name in header["arrays"]})
+                version = header["format_version"]
+                if version > FORMAT_VERSION:
+                    raise too_new(path, f"format {version}, and this release reads up to {FORMAT_VERSION}")
+                arrays = {name: _read_array(archive.open(f"{name}.npy")) for name in header["arrays"]}
+                return header | _FORMAT_1_HEADER if version == 1 else header, arrays
         except ModelFileError:
             raise
-        except Exception as error:  # damage can surface from zipfile, json, NumPy or Arrow, as almost any error
+        except Exception as error:  # damage can surface from zipfile, json or NumPy, as almost any error
             raise ModelFileError(f"The model {path} is damaged or cut short. Restore it, or fit it again.") from error
 
 
-def _read_array(member: IO[bytes]) -> Any:
+def _read_array(member: IO[bytes]) -> NDArray[Any]:
     with member:
         array = npy.read_array(member, allow_pickle=False)
         # The checksum is compared only at the member's end.
         if member.read():
             raise ValueError("an array is shorter than its member")
-        return array
+        return np.require(array, requirements="C")
 
 
-def _assemble(header: dict[str, Any], arrays: Arrays) -> Model:
-    log = Cascades(
-        **{name: arrays[f"log/{name}"] for name in _LOG_ARRAYS},
-        **{name: texts_from(arrays[f"log/{name}.bytes"], arrays[f"log/{name}.offsets"]) for name in _LOG_TEXTS},
-        dated=header["dated"],
-    )
-    learned = {name.removeprefix("learned/"): array for name, array in arrays.items() if name.startswith("learned/")}
-    if not (np.all(log.sizes > 0) and log.offsets[-1] == len(log.user) and log.user.max() < len(log.users)):
-        raise ValueError("the log's arrays disagree")
-    return Model(Settings(**header["settings"]), History(log), Learned(learned, header["report"]))
+def _check_header(header: dict[str, Any]) -> None:
+    for name, kind in _HEADER_TYPES.items():
+        require(type(header.get(name)) is kind, f"its header has no valid {name!r}")
+    require(header["format_version"] >= 1 and header["revision"] >= 1, "its header has a version below 1")
+    for name, value in header["report"].items():
+        # The report has counts, and losses as lists.
+        numbers = value if name.endswith("loss") else [value]
+        valid = isinstance(numbers, list) and all(type(x) in (int, float) and abs(x) < math.inf for x in numbers)
+        require(valid, f"its header has no valid {name!r}")
+
+
+def _settings(stored: dict[str, Any]) -> Settings:
+    require(isinstance(stored.get("method"), str), "its header names no method")
+    try:
+        return Settings(**stored)
+    except (InputError, TypeError):
+        raise Inconsistent("its header has a setting that is unknown or out of range") from None

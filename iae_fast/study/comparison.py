@@ -10,16 +10,18 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from iae_fast.errors import IaeError, InputError
+from iae_fast.core.wording import format_rows
+from iae_fast.errors import IaeError, InputError, argument, bad_argument
 from iae_fast.evaluation.metrics import HEADLINE, CascadeScores
-from iae_fast.evaluation.scoring import facts, score_ranker
+from iae_fast.evaluation.scoring import facts_of, score_ranker
 from iae_fast.evaluation.tasks import HeldOutQueries, held_out_queries
 from iae_fast.methods import COUNTING, METHODS, QUICK
+from iae_fast.runtime.arguments import boolean, check_type
 from iae_fast.runtime.workers import Workers, open_workers
 from iae_fast.settings import Settings, Task
 from iae_fast.study.external import ExternalRankings, Predictions
 from iae_fast.study.parts import Parts
-from iae_fast.study.request import TASKS, check_request, settings_for
+from iae_fast.study.request import TASKS, check_request, chosen_names, settings_for
 from iae_fast.study.statistics import summarise
 from iae_fast.study.timing import Stopwatch
 from iae_fast.study.trials import Validation, fit_timed
@@ -39,17 +41,28 @@ class MethodResult(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
+    """The result of `compare`.
+
+    Attributes:
+        results: A table with one row for each method: every task's metrics, their intervals, times and settings.
+        facts: For each task, what the scores rest on and what caps them.
+        failures: Why each method that has no results failed.
+    """
+
     parts: Parts
     query_sets: list[HeldOutQueries]
     seed: int
     threads: int
     by_method: dict[str, MethodResult] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
-    """Why each method that has no results failed."""
+
+    def __repr__(self) -> str:
+        shown = ["method", *(HEADLINE[held_out.task] for held_out in self.query_sets), "fit_seconds"]
+        rows = [{name: row.get(name) for name in shown} for row in self.results.to_pylist()]
+        return "\n".join([*format_rows(rows), *describe_failures(self.failures)]) or "<Comparison of no methods>"
 
     @cached_property
     def results(self) -> pa.Table:
-        """One row per method: every task's metrics, the headline ones' statistics, times and settings."""
         rows: dict[str, dict[str, Any]] = {name: {} for name in self.by_method}
         for task in (held_out.task for held_out in self.query_sets):
             if runs := {
@@ -63,9 +76,8 @@ class Comparison:
 
     @cached_property
     def facts(self) -> dict[str, dict[str, Any]]:
-        """By task: what the scores rest on, and what caps them."""
         assert self.parts.test
-        return {held_out.task: facts(self.parts.history, self.parts.test, held_out) for held_out in self.query_sets}
+        return {held_out.task: facts_of(self.parts.history, self.parts.test, held_out) for held_out in self.query_sets}
 
     @cached_property
     def known_source(self) -> Bools:
@@ -75,6 +87,7 @@ class Comparison:
         return np.isin(history.vocabulary.numbers(test.users)[test.sources], history.sources)
 
     def summary(self) -> dict[str, Any]:
+        """Give the results, failures, facts and every tuning trial as plain values."""
         return {
             "results": self.results.to_pylist(),
             "failures": [{"method": name, "error": error} for name, error in self.failures.items()],
@@ -97,28 +110,46 @@ def compare(
 ) -> Comparison:
     """Choose each method's settings on validation cascades, fit it once per seed, and score it on the test cascades.
 
-    Whatever `fixed` sets holds for every method that has that setting; its seed is the first. `predictions` are
-    rankings made elsewhere, by name. A method that fails is listed under `failures`, and the others go on.
+    A method that fails is listed under `failures`, and the others go on.
+
+    Args:
+        parts: The divided log.
+        methods: The methods to run. The default is all but the two neural ones.
+        tasks: The tasks to score, and to choose settings for.
+        seeds: How many times to fit each method.
+        tuned: Whether to choose settings on validation cascades. Otherwise each method keeps its defaults.
+        fixed: Settings that hold for every method that has them. Its seed is the first one.
+        predictions: Rankings made elsewhere, by name: each a table or a file in the form that `rank` writes.
+        threads: How many threads to use. The default is one for each core.
+
+    Example:
+        >>> compared = iae_fast.compare(iae_fast.Parts(iae_fast.simulate()), ["own", "popularity"])
+        >>> compared.results["method"].to_pylist()
+        ['own', 'popularity']
     """
+    check_type("parts", parts, Parts)
+    methods, tasks = chosen_names("methods", methods, METHODS), chosen_names("tasks", tasks, TASKS)
     check_request(methods, tasks, seeds, fixed)
-    asked = [task for task in TASKS if task in tasks]
+    asked, tuned = [task for task in TASKS if task in tasks], boolean("tuned", tuned)
+    if not isinstance(predictions, Mapping | None):
+        raise bad_argument("predictions", "must be a dict from a name to a table or a file.")
     if parts.test is None:
-        raise InputError("--valid needs --test.")
+        raise bad_argument("valid", f"needs {argument('test')}.")
     with open_workers(threads) as workers:
         comparison = Comparison(parts, _query_sets(parts, asked), fixed.seed, workers.threads)
         # These go first, so that a bad file is refused before anything is trained.
-        outside = {name: _score_external(name, given, comparison) for name, given in (predictions or {}).items()}
+        external = {name: _score_external(name, given, comparison) for name, given in (predictions or {}).items()}
         validation = Validation(parts, asked) if tuned and GRIDS.keys() & set(methods) else None
         if validation and not validation.query_sets:
             logger.info("There is too little to validate on, so every method keeps its default settings.")
             validation = None
-        for method in dict.fromkeys(methods):
+        for method in methods:
             with surviving(method, comparison.failures):
-                runs = 1 if method in COUNTING else seeds
+                runs = 1 if method in COUNTING else int(seeds)
                 comparison.by_method[method] = _run_method(
                     settings_for(method, fixed), runs, validation, comparison, workers
                 )
-    comparison.by_method.update(outside)
+    comparison.by_method.update(external)
     if comparison.failures and not comparison.by_method:
         raise IaeError("No method gave a result.")
     return comparison
@@ -132,6 +163,10 @@ def surviving(name: str, failures: dict[str, str]) -> Iterator[None]:
     except Exception as error:
         failures[name] = str(error) if isinstance(error, IaeError) else f"{type(error).__name__}: {error}"
         logger.warning(f"{name} failed: {failures[name]}")
+
+
+def describe_failures(failures: Mapping[str, str]) -> list[str]:
+    return [f"{name} failed: {error}" for name, error in failures.items()]
 
 
 def table_of(rows: Sequence[Mapping[str, Any]]) -> pa.Table:

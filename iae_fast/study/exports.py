@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from iae_fast.core.cascades import Cascades
-from iae_fast.errors import InputError
+from iae_fast.errors import InputError, argument
 from iae_fast.evaluation.tasks import HeldOutQueries
 from iae_fast.runtime.workers import batches
 from iae_fast.storage.tables import write_tables
@@ -21,7 +21,7 @@ _EVENTS_AT_ONCE = 1 << 20
 def paths_in(folder: Path, suffix: str) -> list[Path]:
     """The paths to check before an export: its files, or the folder itself if that is still to be made."""
     if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is not a folder; --export writes several files.")
+        raise InputError(f"{folder} is not a folder; {argument('export')} writes several files.")
     return [folder / f"{name}.{suffix}" for name in NAMES] if folder.exists() else [folder]
 
 
@@ -29,7 +29,7 @@ def export(comparison: Comparison, folder: str | Path, suffix: str = "parquet") 
     """Write the split, the queries as running cascades, and each method's scores per test cascade and seed."""
     parts = comparison.parts
     assert parts.test
-    split = {"train": parts.train, "valid": parts.valid, "test": parts.test}
+    split = parts.split._asdict()
     tables: dict[str, Iterable[pa.Table]] = {name: [part.to_table()] for name, part in split.items() if part}
     # Every cascade that `order` asks about, `audience` asks about too.
     for held_out in sorted(comparison.query_sets, key=lambda held_out: held_out.task == "audience"):

@@ -15,7 +15,7 @@ from iae_fast.errors import InputError
 from iae_fast.evaluation.metrics import CascadeScores, score_cascades
 from iae_fast.evaluation.tasks import HeldOutQueries
 from iae_fast.prediction.standings import Standings
-from iae_fast.read import read_table
+from iae_fast.read.lists import read_table
 from iae_kernels.support.arrays import Float64s, Int64s
 
 logger = logging.getLogger(__name__)
@@ -74,10 +74,10 @@ class ExternalRankings:
         rows = np.lexsort((user, worse, ranking))
         rows = rows[user[rows] >= 0]
         place = np.arange(1, len(rows) + 1) - np.searchsorted(ranking[rows], ranking[rows])
-        lateness = columns["expected_position"].to_numpy() if "expected_position" in columns else worse
+        expected_position = columns["expected_position"].to_numpy() if "expected_position" in columns else worse
         keys = ranking[rows] << 32 | user[rows]
         order = np.argsort(keys)
-        self._keys, self._place, self._lateness = keys[order], place[order], lateness[rows][order]
+        self._keys, self._place, self._expected_position = keys[order], place[order], expected_position[rows][order]
 
     def score_cascades(self, query_sets: Sequence[HeldOutQueries], test: Cascades) -> dict[str, CascadeScores]:
         """The marks for each task that these lists answer."""
@@ -122,7 +122,7 @@ class ExternalRankings:
     def _standings(self, held_out: HeldOutQueries, ranking: Int64s) -> Standings:
         queries, numbers = held_out.queries, np.arange(len(ranking))
         asking = np.repeat(numbers, np.diff(held_out.offsets))
-        place, lateness = self._look_up(ranking[asking], held_out.target.astype(np.int64))
+        place, expected_position = self._look_up(ranking[asking], held_out.target.astype(np.int64))
         # Given users are no candidates, so those that a list has ahead of a target give up their places.
         offsets, events = spans(queries.start, queries.stop - queries.start)
         giving = np.repeat(numbers, np.diff(offsets))
@@ -130,13 +130,13 @@ class ExternalRankings:
         ahead = np.searchsorted(vacated, asking << 32 | place) - offsets[asking]
         listed = place != _UNLISTED
         score = -place.astype(np.float32)
-        return Standings(np.where(listed, place - ahead, 0), listed, score, lateness.astype(np.float32))
+        return Standings(np.where(listed, place - ahead, 0), listed, score, expected_position.astype(np.float32))
 
     def _look_up(self, ranking: Int64s, user: Int64s) -> tuple[Int64s, Float64s]:
         keys = ranking << 32 | user  # negative if either is missing
         at = np.minimum(np.searchsorted(self._keys, keys), len(self._keys) - 1)
         found = self._keys[at] == keys
-        return np.where(found, self._place[at], _UNLISTED), np.where(found, self._lateness[at], np.inf)
+        return np.where(found, self._place[at], _UNLISTED), np.where(found, self._expected_position[at], np.inf)
 
 
 def _numbered(texts: pa.Array) -> tuple[pa.Array, Int64s]:

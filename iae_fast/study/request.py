@@ -1,30 +1,35 @@
 """What a study is asked to run."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import get_args
+from typing import Any, get_args
 
-from iae_fast.errors import InputError
+from iae_fast.errors import bad_argument
 from iae_fast.methods import METHODS, find_method
-from iae_fast.settings import Settings, Task, check_choice, check_range
+from iae_fast.runtime.arguments import check_choice, check_type, whole_number
+from iae_fast.settings import MAX_SEED, METHOD_SETTINGS, Settings, Task
 
 TASKS: tuple[Task, ...] = get_args(Task)
-SWEEPABLE = ("dim", "learning_rate", "epochs", "sample")
 MAX_SEEDS = 1000
 
 
-def check_request(methods: Sequence[str], tasks: Sequence[str], seeds: int, fixed: Settings) -> None:
-    for method in methods:
-        check_choice("method", method, METHODS)
-    for task in tasks:
-        check_choice("task", task, TASKS)
-    if not tasks:
-        raise InputError(f"Name at least one task: {', '.join(TASKS)}.")
-    check_range("--seeds", seeds, 1, MAX_SEEDS)
-    check_range("--seed", fixed.seed, 0, 2**63 - seeds)
+def chosen_names(parameter: str, names: str | Iterable[str], choices: tuple[str, ...]) -> list[str]:
+    """One name or several, each once."""
+    listed = list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+    for name in listed:
+        check_choice(parameter, name, choices)
+    return list(dict.fromkeys(listed))
+
+
+def check_request(methods: str | Iterable[str], tasks: str | Iterable[str], seeds: int, fixed: Settings) -> None:
+    chosen_names("methods", methods, METHODS)
+    if not chosen_names("tasks", tasks, TASKS):
+        raise bad_argument("tasks", f"needs at least one of {', '.join(TASKS)}.")
+    check_type("fixed", fixed, Settings)
+    whole_number("seed", fixed.seed, 0, MAX_SEED + 1 - whole_number("seeds", seeds, 1, MAX_SEEDS))
 
 
 def settings_for(method: str, fixed: Settings) -> Settings:
     """Those of the fixed settings that the method has."""
-    lacking = {"solver", *SWEEPABLE} - find_method(method).defaults.keys()
-    return replace(fixed, method=method, **dict.fromkeys(lacking))  # type: ignore[arg-type]
+    lacking: dict[str, Any] = dict.fromkeys(set(METHOD_SETTINGS) - find_method(method).defaults.keys())
+    return replace(fixed, method=method, **lacking)

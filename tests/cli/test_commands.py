@@ -2,11 +2,14 @@ import json
 import signal
 import subprocess
 import sys
+from importlib import metadata
 
 import pyarrow.parquet
 import pytest
+import typer
 
 import iae_fast
+from iae_fast.cli.program import app
 from iae_fast.storage.tables import write_tables
 from tests.logs import simulated_model, simulated_split
 
@@ -56,7 +59,7 @@ def test_fit_info_evaluate_rank_and_forecast(cli, files):
         (["fit", "missing.csv", "-o", "model"], "missing.csv"),
         (["fit", "-o", "model"], "--dataset"),
         (["fit", "train.csv", "-o", "model", "--method", "magic"], "iae-plus"),
-        (["fit", "train.csv", "-o", "model", "--learning-rate", "nan"], "learning rate"),
+        (["fit", "train.csv", "-o", "model", "--learning-rate", "nan"], "--learning-rate must be above 0"),
         (["fit", "train.csv", "-o", "model", "--threads", "0"], "--threads"),
         (["rank", "model", "--cascades", "train.csv", "-o", "train.csv"], "also an input"),
         (["rank", "model", "--source", "u1", "-o", "out.xlsx"], ".parquet"),
@@ -71,6 +74,30 @@ def test_bad_input_gets_one_message_and_changes_no_file(cli, files, arguments, m
     assert done.stderr.count("Error:") == 1
     assert message in done.stderr
     assert {path: path.read_bytes() for path in files.iterdir()} == before
+
+
+def test_the_version_is_the_packages(cli):
+    assert cli("--version").stdout == f"iae-fast {metadata.version('iae-fast')}\n"
+    assert iae_fast.__version__ == metadata.version("iae-fast")
+
+
+@pytest.mark.parametrize("command", ["rank", "forecast"])
+def test_each_repeated_source_is_asked_about_and_json_holds_the_same_rows(cli, files, command):
+    printed = json.loads(cli(command, "model", "--source", "u1", "--source", "nobody", "--json").stdout)
+    assert printed == {"results": getattr(simulated_model(), command)(["u1", "nobody"]).to_pylist()}
+    assert {row["source"] for row in printed["results"]} == {"u1", "nobody"}
+
+
+def test_json_of_many_batches_or_of_no_rows_is_one_object(cli, files):
+    rows = json.loads(cli("rank", "model", "--all-sources", "--json").stdout)["results"]
+    assert rows == simulated_model().rank(all_sources=True).to_pylist()
+    (files / "users.txt").write_text("u1\n")
+    assert cli("rank", "model", "--source", "u1", "--candidates", "users.txt", "--json").stdout == '{"results": []}\n'
+
+
+def test_every_command_has_json():
+    commands = typer.main.get_command(app).commands
+    assert [name for name, one in commands.items() if not any("--json" in flag.opts for flag in one.params)] == []
 
 
 def test_ids_cannot_act_as_escape_codes(cli, tmp_path):

@@ -48,7 +48,7 @@ def test_a_sweep_prints_a_row_for_each_value(cli, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("--methods own,magic", "Unknown method 'magic'"),
+        ("--methods own,magic", "--methods cannot be 'magic'"),
         ("--predictions mine.csv", "NAME=FILE"),
         ("--predictions mine=log.csv --report log.csv", "also an input"),
         ("--export log.csv", "not a folder"),

@@ -5,9 +5,9 @@ import os
 import pytest
 
 from iae_fast import ReadOptions
-from iae_fast.cli import inputs
-from iae_fast.read import read_table
+from iae_fast.cli import input_flags
 from iae_fast.read.layouts import LAYOUTS
+from iae_fast.read.lists import read_table
 
 LOG = "what,user,time\n" + "".join(f"m{c},u{u},{c + u + 13}/01/2024\n" for c in range(10) for u in range(3))
 
@@ -66,8 +66,8 @@ def test_a_files_text_cannot_drive_the_terminal(cli):
 
 
 def test_flags_cover_every_option_and_layout():
-    assert list(inputs._FLAGS) == [field.name for field in dataclasses.fields(ReadOptions)]
-    assert all(name in inputs._FLAGS["layout"].__metadata__[0].help for name in LAYOUTS)
+    assert list(input_flags._FLAGS) == [field.name for field in dataclasses.fields(ReadOptions)]
+    assert all(name in input_flags._FLAGS["layout"].__metadata__[0].help for name in LAYOUTS)
 
 
 def test_a_named_set_is_written_in_its_own_split(cli, real_data):

@@ -1,7 +1,7 @@
 import numpy as np
 
 import iae_fast
-from iae_fast.read import read
+from iae_fast.read.log import read
 
 
 def test_the_log_is_seeded_clean_and_heavy_tailed():

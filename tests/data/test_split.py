@@ -6,7 +6,7 @@ import pytest
 from iae_fast import split_log
 from iae_fast.data.split import split_cascades
 from iae_fast.errors import InputError
-from iae_fast.read import read
+from iae_fast.read.log import read
 
 
 def cascades_from(starts):

@@ -1,50 +1,50 @@
 import numpy as np
 import pytest
 
-from iae_kernels.plus.features import CONSTANT, CONTEXT, ROW
-from iae_kernels.plus.mlp import HIDDEN, TO_SCORE, WEIGHT_ROWS, Adam, Examples, activations, descend, log_shares
+from iae_kernels.plus.features.columns import CANDIDATE, QUERY, QUERY_COLUMN
+from iae_kernels.plus.mlp import BIAS, HIDDEN, INPUTS, WEIGHT_ROWS, Adam, RankingLists, activations, descend, log_shares
 from tests import naive
 
-COUNTS, ROOM = np.array([5, 8, 1]), 8
+SIZES, ROWS = np.array([5, 8, 1]), 8
 
 
 @pytest.fixture
-def examples():
+def lists():
     random = np.random.default_rng(0)
-    context = random.normal(size=(3, CONTEXT)).astype(np.float32)
-    mean, scale = random.uniform(0.5, 1.5, (2, TO_SCORE)).astype(np.float32)
-    context[:, CONSTANT], mean[ROW + CONSTANT], scale[ROW + CONSTANT] = 1, 0, 1
-    rows = random.normal(size=(3, ROOM, ROW)).astype(np.float32)
-    return Examples(np.array([2, 0, 1]), COUNTS, context, rows, *random.random((4, 3, ROOM), np.float32), mean, scale)
+    query_features = random.normal(size=(3, QUERY.width)).astype(np.float32)
+    mean, scale = random.uniform(0.5, 1.5, (2, INPUTS)).astype(np.float32)
+    query_features[:, QUERY_COLUMN.constant], mean[BIAS], scale[BIAS] = 1, 0, 1
+    candidate_features = random.normal(size=(3, ROWS, CANDIDATE.width)).astype(np.float32)
+    per_row = random.random((4, 3, ROWS), np.float32)
+    return RankingLists(np.array([2, 0, 1]), SIZES, query_features, candidate_features, *per_row, mean, scale)
 
 
-def outputs(scaled, examples, query):
-    count = COUNTS[query]
-    rows = (examples.rows[examples.block[query], :count] - examples.mean[:ROW]) * examples.scale[:ROW]
-    context = (examples.context[query] - examples.mean[ROW:]) * examples.scale[ROW:]
-    return naive.network(scaled, context, rows, examples.base[query, :count])
+def outputs(scaled, lists, query):
+    rows = lists.candidate_features[lists.block[query], : SIZES[query]]
+    inputs = np.column_stack([rows, np.tile(lists.query_features[query], (len(rows), 1))])
+    return naive.network(scaled, (inputs - lists.mean) * lists.scale, lists.base[query, : len(rows)])
 
 
-def loss(scaled, examples):
+def loss(scaled, lists):
     total = 0
-    for query, count in enumerate(COUNTS):
-        shares, lateness = outputs(scaled, examples, query)
-        misses = lateness - examples.lateness[query, :count]
-        total += examples.lateness_weight[query, :count] @ misses**2 / 2 - examples.target[query, :count] @ shares
+    for query, size in enumerate(SIZES):
+        shares, position = outputs(scaled, lists, query)
+        misses = position - lists.position[query, :size]
+        total += lists.position_weight[query, :size] @ misses**2 / 2 - lists.target[query, :size] @ shares
     return total
 
 
-def test_outputs_loss_and_gradient_match_the_naive_network(examples):
+def test_outputs_loss_and_gradient_match_the_naive_network(lists):
     adam = Adam(*np.zeros((4, WEIGHT_ROWS, HIDDEN), np.float32), 0.0)
     adam.scaled[:] = np.random.default_rng(1).normal(0, 0.1, adam.scaled.shape)
     weights, queries, exact = np.zeros_like(adam.scaled), np.arange(3, dtype=np.int32), adam.scaled.astype(float)
 
-    found = descend(weights, examples, queries[None], np.zeros(1, np.float32), adam, activations(ROOM))
-    assert found == pytest.approx(loss(exact, examples), rel=1e-4)
-    gradient = naive.numeric_gradient(lambda point: loss(point, examples), exact, 1e-6)
+    found = descend(weights, lists, queries[None], np.zeros(1, np.float32), adam, activations(ROWS))
+    assert found == pytest.approx(loss(exact, lists), rel=1e-4)
+    gradient = naive.numeric_gradient(lambda point: loss(point, lists), exact, 1e-6)
     assert 10 * adam.momentum == pytest.approx(gradient, abs=1e-3)
 
-    shares = np.zeros((3, ROOM), np.float32)
-    log_shares(weights, examples, queries, activations(ROOM), shares)
-    for query, count in enumerate(COUNTS):
-        assert shares[query, :count] == pytest.approx(outputs(exact, examples, query)[0], abs=1e-4)
+    shares = np.zeros((3, ROWS), np.float32)
+    log_shares(weights, lists, queries, activations(ROWS), shares)
+    for query, size in enumerate(SIZES):
+        assert shares[query, :size] == pytest.approx(outputs(exact, lists, query)[0], abs=1e-4)

@@ -95,6 +95,6 @@ def test_divergence_names_the_learning_rate():
 
 def test_too_many_triples_are_refused_and_can_be_sampled():
     log = [[str(user) for user in range(250_000)]]
-    with pytest.raises(TrainingError, match="--sample"):
+    with pytest.raises(TrainingError, match="`sample"):
         iae_fast.fit(log, "iae")
     assert iae_fast.fit(log, "iae", solver="radial", sample=2, epochs=1).info()["triples"] > 400_000

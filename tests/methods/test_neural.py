@@ -13,7 +13,7 @@ from iae_fast.errors import TrainingError
 from iae_fast.methods import NEURAL
 from iae_fast.methods.base import Job
 from iae_fast.methods.baselines.neural.rankers import TopoLstmRanker
-from iae_fast.read import read
+from iae_fast.read.log import read
 from iae_fast.runtime.workers import Workers
 from iae_fast.settings import Settings
 from tests.methods.planted import club_share, clubs, random_map

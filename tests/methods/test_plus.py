@@ -6,9 +6,9 @@ import iae_fast
 from iae_fast.data.split import split_cascades
 from iae_fast.errors import InputError
 from iae_fast.evaluation.tasks import held_out_queries
-from iae_fast.methods.plus import folds
+from iae_fast.methods.plus import splits
 from iae_fast.methods.plus.regression import regress
-from iae_fast.read import read
+from iae_fast.read.log import read
 from tests.logs import random_log, simulated_model, simulated_split, table_of
 
 
@@ -36,9 +36,9 @@ def test_a_prediction_does_not_change_with_the_cascades_later_events(task):
     ).queries
 
     def answers(queries):
-        heads, lateness = model.ranker.score(queries, task, 10**6)
+        heads, position, _ = model.ranker.score(queries, task, 10**6)
         return [
-            [column[a:b].tolist() for column in (heads.user, heads.score, lateness)]
+            [column[a:b].tolist() for column in (heads.user, heads.score, position)]
             for a, b in zip(*heads[:2], strict=True)
         ]
 
@@ -54,15 +54,15 @@ def test_on_shuffled_users_it_does_no_better_than_popularity():
     assert 0.85 * found["popularity"] < found["iae-plus"] < 1.03 * found["popularity"]
 
 
-def test_rehearsed_cascades_are_never_their_own_evidence():
+def test_held_out_cascades_are_never_their_own_evidence():
     log = simulated_split().train
-    planned = folds.plan_folds(log, np.random.default_rng(0))
-    assert {fold.kind for fold in planned} == {"cut", "later", "amid"}
-    for fold in planned:
-        evidence, held = folds.evidence_for(log, fold), log.take(fold.held)
-        assert not set(evidence.ids.to_pylist()) & set(held.ids.to_pylist())
-        assert fold.kind == "amid" or evidence.starts.max() <= held.starts.min()
-        assert fold.kind != "cut" or evidence.time.max() < held.starts.min()
+    planned = splits.plan_splits(log, np.random.default_rng(0))
+    assert {split.kind for split in planned} == {"time_cut", "start_order", "random"}
+    for split in planned:
+        evidence, held_out = splits.remaining_log(log, split), log.take(split.held_out)
+        assert not set(evidence.ids.to_pylist()) & set(held_out.ids.to_pylist())
+        assert split.kind == "random" or evidence.starts.max() <= held_out.starts.min()
+        assert split.kind != "time_cut" or evidence.time.max() < held_out.starts.min()
 
 
 def test_probabilities_add_up_to_what_happens():

@@ -8,7 +8,7 @@ from iae_fast.data.datasets import load_dataset
 from iae_fast.errors import TrainingError
 from iae_fast.methods.baselines.dense import simd_aligned
 from iae_fast.methods.baselines.shared_space import ABSENT_GAP, plan_sampling
-from iae_fast.read import read
+from iae_fast.read.log import read
 from iae_kernels.baselines.shared_space import train_cascades
 from iae_kernels.iae.vector import Vectors
 from tests.methods.planted import club_share, clubs, random_map

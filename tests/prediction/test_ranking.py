@@ -1,6 +1,8 @@
 import re
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pytest
 
@@ -84,18 +86,23 @@ def test_explanations_are_true_counts():
     assert len(kinds) >= 4
 
 
-@pytest.mark.parametrize(
-    ("request_", "message"),
-    [
-        ({}, "exactly one"),
-        ({"source": "a", "all_sources": True}, "exactly one"),
-        ({"all_sources": True, "after": ["a"]}, "--after goes with --source"),
-        ({"source": "a", "options": iae_fast.ReadOptions(exclude_users=["b"])}, "give them to fit"),
-        ({"source": "a", "top": 0}, "--top"),
-        ({"source": "a", "task": "order"}, "Unknown task"),
-        ({"source": "a", "candidates": []}, "empty"),
-    ],
-)
-def test_bad_requests(request_, message):
-    with pytest.raises(InputError, match=message):
-        iae_fast.rank(simulated_model("own"), **request_)
+@pytest.mark.parametrize("container", [list, tuple, np.array, pd.Series, pl.Series, pa.array, iter])
+def test_sources_adopters_and_candidates_come_in_any_container(container):
+    model, sources, after, candidates = simulated_model(), ["u1", "nobody", "u2"], ["u7", "u8"], ["u3", "u4", "u5"]
+    one_by_one = pa.concat_tables(model.rank(source, after=after, candidates=candidates) for source in sources)
+    assert model.rank(container(sources), after=container(after), candidates=container(candidates)) == one_by_one
+    assert sorted(model.forecast(container(sources), after=container(after))["source"].to_pylist()) == sorted(sources)
+
+
+def test_whole_numbers_are_ids_too():
+    model = iae_fast.fit([[7, 8, 9], [8, 7]])
+    assert model.rank(np.array([7, 8]), after=np.int64(9)) == model.rank(["7", "8"], after="9")
+
+
+def test_rows_that_rest_on_popularity_alone_say_so():
+    model = iae_fast.fit([["s", "a", "b"], ["t", "x", "y"], ["r", "y"]])
+    bases = {row["user"]: row["basis"] for row in model.rank("s").to_pylist()}
+    assert bases == dict.fromkeys("ab", "evidence") | dict.fromkeys("txyr", "popularity")
+    assert set(model.rank("stranger")["basis"].to_pylist()) == {"popularity"}
+    assert model.forecast("stranger")["basis"].to_pylist() == ["unknown source"]
+    assert model.forecast("s")["basis"].to_pylist() == ["evidence"]

@@ -1,9 +1,16 @@
 import pytest
 
-from iae_fast import ReadOptions, prepare
+from iae_fast import ReadOptions, errors, prepare
+from iae_fast.cli.flags import as_flag
 from iae_fast.errors import InputError
-from iae_fast.read import read
+from iae_fast.read.log import read
 from tests.read import naive
+
+
+@pytest.fixture(autouse=True)
+def messages_name_flags(monkeypatch):
+    """These tests read messages as the command line words them."""
+    monkeypatch.setattr(errors, "_spelling", as_flag)
 
 
 @pytest.fixture

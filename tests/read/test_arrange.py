@@ -8,7 +8,7 @@ import pytest
 import iae_fast
 from iae_fast import ReadOptions, prepare
 from iae_fast.errors import InputError
-from iae_fast.read import read
+from iae_fast.read.log import read
 from iae_fast.storage.tables import write_tables
 from tests.read import naive
 

@@ -9,7 +9,8 @@ import pytest
 
 from iae_fast import prepare
 from iae_fast.errors import InputError
-from iae_fast.read import files, read
+from iae_fast.read import files
+from iae_fast.read.log import read
 
 TEXT = b"cascade,user,time\nm,a,1\nm,b,2\n"
 

@@ -2,8 +2,8 @@ import pyarrow as pa
 import pytest
 
 from iae_fast.errors import InputError
-from iae_fast.read import read_table, read_user_list
 from iae_fast.read.graph import read_edges
+from iae_fast.read.lists import read_table, read_user_list
 from iae_fast.storage.tables import write_tables
 
 

@@ -58,7 +58,7 @@ def test_a_worker_killed_halfway_changes_nothing(client, tmp_path, monkeypatch):
     victim = min(client.run(os.getpid).values())
 
     def select_and_kill(whole, run):
-        # Rehearsals hold only some of the sources, and stay on this machine.
+        # Folds hold only some of the sources, and stay on this machine.
         if len(whole.seed) == len(set(train.sources)) and run.start >= len(whole.seed) // 2 and not killed:
             os.kill(victim, signal.SIGKILL)
             killed.append(victim)

@@ -1,3 +1,4 @@
+import dataclasses
 import time
 
 import numba
@@ -9,7 +10,6 @@ import iae_fast
 from iae_fast import Parts, compare, sweep
 from iae_fast.errors import InputError
 from iae_fast.evaluation.metrics import HEADLINE
-from iae_fast.methods.base import Method
 from iae_fast.methods.baselines import counting
 from iae_fast.settings import Settings
 from iae_fast.study import timing, tuning
@@ -76,7 +76,7 @@ def test_a_failure_in_training_or_scoring_does_not_lose_the_other_results(parts,
     def broken(*_):
         raise MemoryError("no room")
 
-    monkeypatch.setattr(counting, "POPULARITY", Method(broken, counting.PopularityRanker))
+    monkeypatch.setattr(counting, "POPULARITY", dataclasses.replace(counting.POPULARITY, train=broken))
     monkeypatch.setattr(counting.OwnRanker, "score", broken)
     compared = compare(parts, ["popularity", "own", "pae"], seeds=1, tuned=False, fixed=STEADY)
     assert compared.failures == dict.fromkeys(["popularity", "own"], "MemoryError: no room")
@@ -95,7 +95,7 @@ def test_a_tiny_log_keeps_the_defaults_and_leaves_out_a_task_it_cannot_ask():
 def test_parts_that_overlap_are_refused(split):
     with pytest.raises(InputError, match="was trained on"):
         Parts(split.train, test=split.train)
-    with pytest.raises(InputError, match="--valid and --test share cascades"):
+    with pytest.raises(InputError, match="`valid` and `test` share cascades"):
         Parts(split.train, pa.concat_tables([split.valid, split.test]), split.test)
 
 
@@ -123,7 +123,7 @@ def test_a_sweep_gives_the_validation_scores_of_separate_fits(split, parts, sett
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [(("dim", [2.5]), "whole number"), (("dim", [2], ["own"]), "own has no --dim"), (("depth",), "Unknown setting")],
+    [(("dim", [2.5]), "whole number"), (("dim", [2], ["own"]), "own has no `dim`"), (("depth",), "`setting` cannot")],
 )
 def test_a_sweep_that_makes_no_sense_is_refused(parts, arguments, message):
     with pytest.raises(InputError, match=message):

@@ -6,8 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from iae_fast.core.cascades import offsets_of
-from iae_fast.core.history import Groups
+from iae_fast.core.history import Groups, History
 from iae_fast.methods.base import Goal, Job, Learned, Method, Ranker, Scored
+from iae_fast.settings import Settings
+from iae_fast.storage.checks import ArrayChecker
 from iae_kernels.baselines.counting import count_members
 from iae_kernels.ranks.heads import Queries
 from iae_kernels.support.arrays import Int64s
@@ -70,6 +72,10 @@ def _train(job: Job) -> Learned:
     return Learned({}, {})
 
 
-POPULARITY = Method(_train, PopularityRanker)
-OWN = Method(_train, OwnRanker)
-COOCCURRENCE = Method(_train, CooccurrenceRanker)
+def _check(checker: ArrayChecker, history: History, settings: Settings) -> None:
+    """There are no learned arrays."""
+
+
+POPULARITY = Method(_train, PopularityRanker, _check)
+OWN = Method(_train, OwnRanker, _check)
+COOCCURRENCE = Method(_train, CooccurrenceRanker, _check)

@@ -11,14 +11,17 @@ import numpy as np
 import pyarrow as pa
 
 from iae_fast.core.cascades import Cascades
-from iae_fast.errors import TrainingError
-from iae_fast.methods.base import Job, Learned, Method
+from iae_fast.core.history import History
+from iae_fast.errors import TrainingError, argument
+from iae_fast.methods.base import MAX_WEIGHT, Job, Learned, Method
 from iae_fast.methods.baselines.dense import DenseRanker, distances_from, simd_aligned
 from iae_fast.methods.iae.solvers import check_finite
 from iae_fast.methods.iae.training import MAX_VECTOR_BYTES
 from iae_fast.methods.stepwise import InStages
 from iae_fast.methods.vectors import vector_table
 from iae_fast.runtime.workers import Workers
+from iae_fast.settings import Settings
+from iae_fast.storage.checks import ArrayChecker
 from iae_kernels.baselines.shared_space import TripleSampling, train_cascades
 from iae_kernels.iae.vector import Vectors
 from iae_kernels.support.arrays import Bools, Float32s, Int32s, Int64s
@@ -31,6 +34,10 @@ class Variant(NamedTuple):
     asymmetric: bool
     start_distance: float
     """The typical squared distance of a vector from the origin. Chosen on validation data."""
+
+    @property
+    def tables(self) -> tuple[str, ...]:
+        return ("influence", "susceptibility") if self.asymmetric else ("influence",)
 
 
 def plan_sampling(log: Cascades, asymmetric: bool, sample: int) -> TripleSampling:
@@ -48,11 +55,11 @@ def stages(job: Job, variant: Variant) -> Iterator[Learned]:
     assert rate is not None
     assert settings.sample is not None
     assert settings.epochs is not None
-    names = ("influence", "susceptibility")[: 1 + variant.asymmetric]
+    names = variant.tables
     if 4 * dim * users * len(names) > MAX_VECTOR_BYTES:
         raise TrainingError(
             f"{users:,} users in {dim} dimensions are past the limit of {MAX_VECTOR_BYTES >> 30} GiB for vectors. "
-            "Use a lower --dim."
+            f"Use a lower {argument('dim')}."
         )
     random = np.random.default_rng(settings.seed)
     scale = np.float32(np.sqrt(12 * variant.start_distance / dim))
@@ -115,9 +122,16 @@ class SharedSpaceRanker(DenseRanker):
 
 
 _DEFAULTS = {"dim": 75, "epochs": 50, "learning_rate": 0.003, "sample": 2}
-CDK = Method(
-    InStages(partial(stages, variant=Variant(asymmetric=False, start_distance=0.5))), SharedSpaceRanker, _DEFAULTS
-)
-PAE = Method(
-    InStages(partial(stages, variant=Variant(asymmetric=True, start_distance=0.2))), SharedSpaceRanker, _DEFAULTS
-)
+
+
+def _method(variant: Variant) -> Method:
+    def check(checker: ArrayChecker, history: History, settings: Settings) -> None:
+        assert settings.dim
+        for name in variant.tables:
+            checker.numbers(name, np.float32, (history.users, settings.dim), -MAX_WEIGHT, MAX_WEIGHT)
+
+    return Method(InStages(partial(stages, variant=variant)), SharedSpaceRanker, check, _DEFAULTS)
+
+
+CDK = _method(Variant(asymmetric=False, start_distance=0.5))
+PAE = _method(Variant(asymmetric=True, start_distance=0.2))

@@ -4,8 +4,11 @@ import numpy as np
 import pyarrow as pa
 
 from iae_fast.core.cascades import spans
+from iae_fast.core.history import History
 from iae_fast.methods.base import Goal, Ranker, Scored
 from iae_fast.methods.vectors import vector_table
+from iae_fast.settings import Settings
+from iae_fast.storage.checks import ArrayChecker
 from iae_kernels.ranks.heads import Heads, Queries
 from iae_kernels.support.arrays import Int64s
 
@@ -44,3 +47,13 @@ class SpaceRanker(Ranker):
                 ),
             ]
         )
+
+
+def check_arrays(checker: ArrayChecker, history: History, settings: Settings) -> None:
+    offsets, _ = checker.runs("slot_offsets", "slot_user", history.users, history.users)
+    slots = int(offsets[-1])
+    checker.numbers("closeness", np.float32, (slots,))
+    if settings.solver == "vector":
+        assert settings.dim
+        checker.numbers("influence", np.float32, (len(history.sources), settings.dim))
+        checker.numbers("susceptibility", np.float32, (slots, settings.dim))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iae_fast.errors import TrainingError
+from iae_fast.errors import TrainingError, argument
 from iae_fast.methods.iae.spaces import count_triples, find_appearances
 from iae_fast.runtime.workers import Workers
 from iae_kernels.iae.epochs import Schedule, Scratch, Solver, Watch, train_spaces
@@ -60,7 +60,7 @@ def aligned_rows(rows: int, dim: int) -> Float32s:
 
 def check_finite(rate: float, *arrays: Float32s | Float64s) -> None:
     if not all(np.isfinite(array).all() for array in arrays):
-        raise TrainingError(f"Training diverged at learning rate {rate:g}. Try a lower --learning-rate.")
+        raise TrainingError(f"Training diverged at learning rate {rate:g}. Try a lower {argument('learning_rate')}.")
 
 
 def solve(spaces: Spaces, recipe: Recipe, parts: int, stop: Bools, done: Float64s) -> Trained:

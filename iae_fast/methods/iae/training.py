@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from iae_fast.core.cascades import offsets_of
-from iae_fast.errors import TrainingError
+from iae_fast.errors import TrainingError, argument
 from iae_fast.methods.base import Arrays, Job, Learned
 from iae_fast.methods.iae.solvers import Recipe, Trained, solve
 from iae_fast.methods.iae.spaces import count_triples, per_space, select, spaces_of
@@ -110,7 +110,8 @@ def _cost(spaces: Spaces, triples: Int64s, recipe: Recipe, costs: _SolverCosts) 
     if 4 * (recipe.dim or 0) * int(spaces.slot_offsets[-1]) > MAX_VECTOR_BYTES:
         raise TrainingError(
             f"{spaces.slot_offsets[-1]:,} slots of {recipe.dim} dimensions are past the limit of "
-            f"{MAX_VECTOR_BYTES >> 30} GiB for vectors. Use --solver radial, which keeps one number per slot."
+            f"{MAX_VECTOR_BYTES >> 30} GiB for vectors. "
+            f"Use {argument('solver', 'radial')}, which keeps one number per slot."
         )
     if recipe.draws:
         return events.astype(np.float64) * (recipe.draws * (recipe.epochs + 1) / _SAMPLED_VISITS_A_SECOND)
@@ -120,7 +121,7 @@ def _cost(spaces: Spaces, triples: Int64s, recipe: Recipe, costs: _SolverCosts) 
             f"This log has {triples.sum():,} triples, and its longest cascade has {sizes.max():,} adopters. "
             f"{recipe.epochs} exact epochs would take roughly {visits / costs.visits_a_second / 60:,.0f} minutes of "
             f"processor time. The limits are {costs.max_visits:.0e} visits of a triple and {MAX_EXACT_CASCADE:,} "
-            "adopters. Add --sample 20 to draw 20 triples per event in each epoch."
+            f"adopters. Add {argument('sample', 20)} to draw 20 triples per event in each epoch."
         )
     seconds: Float64s = (triples + _EVENT_COST * events) * ((recipe.epochs + 1) / costs.visits_a_second)
     return seconds

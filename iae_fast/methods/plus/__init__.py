@@ -1,14 +1,29 @@
-"""The default method: IAE's spaces with silent users, pooled evidence, and a small scorer that joins them."""
+"""The default method, a two-stage recommender: retrieval, features, a re-ranker and calibration.
+
+`training.train` shows how the stages are fitted, and `iae_kernels.plus.scoring` how they answer a query.
+"""
 
 from iae_fast.methods.base import Job, Learned, Method
+from iae_fast.methods.plus.parameters import check_arrays
 from iae_fast.methods.plus.ranker import PlusRanker
+from iae_kernels.plus.features.columns import CANDIDATE, QUERY
+
+REVISION = 2
+"""Raise it with any change to a feature, to retrieval or to the stored arrays. CONTRIBUTING.md has the steps."""
 
 
 def _train(job: Job) -> Learned:
-    # Imported late: ranking starts sooner without the training kernels.
+    # Imported late: ranking starts sooner without the training code.
     from iae_fast.methods.plus.training import train
 
     return train(job)
 
 
-IAE_PLUS = Method(_train, PlusRanker, {"epochs": 2, "learning_rate": 0.05})
+IAE_PLUS = Method(
+    _train,
+    PlusRanker,
+    check_arrays,
+    defaults={"epochs": 2, "learning_rate": 0.05},
+    revision=REVISION,
+    features={table.name: list(table.column_of) for table in (CANDIDATE, QUERY)},
+)

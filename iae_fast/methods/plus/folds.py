@@ -1,72 +1,89 @@
-"""Rehearsals: parts of the log held out from the rest, so that the scorer learns from honest evidence.
+"""Folds: held-out cascades as queries, beside an index of the rest of the log. No cascade is evidence about itself."""
 
-A model is asked in three situations, and rehearses each: after its log was cut at a moment, about cascades that start
-later than all of the log's but overlap them in time, and about cascades from the log's own period.
-"""
-
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from iae_fast.core.cascades import Cascades
+from iae_fast.core.cascades import Cascades, offsets_of
+from iae_fast.core.history import History
+from iae_fast.core.queries import whole_cascades
+from iae_fast.methods.plus.censoring import probability_finished
+from iae_fast.methods.plus.config import Config
+from iae_fast.methods.plus.index import Index
+from iae_fast.methods.plus.spaces import train_spaces
+from iae_fast.methods.plus.splits import FoldSplit, plan_splits, remaining_log
+from iae_fast.runtime.workers import Workers
+from iae_fast.settings import NEXT_STEPS
+from iae_kernels.plus.index import IndexedQueries
 from iae_kernels.support.arrays import Float32s, Int64s
 
-MAX_FOLDS = 12
-_FOLD_EVENTS = 2_000_000  # over all folds, unless two folds need more
-_LATER_SHARE = 0.6
-_AMID_SHARE = 1 / 6
+_UNTIMED_SHARE = 0.2  # of the queries about late cascades are asked without their times, as `--source` is
+_LATE_STEP_THINNING = 50  # past the steps that `next` is judged on, one step in so many is asked about
 
 
 class Fold(NamedTuple):
-    kind: Literal["cut", "later", "amid"]
-    held: Int64s
-    seed: int
-    weight: float
-    """For the size of cascades, which drifts: the latest cascades say most about the next ones."""
+    evidence: Index
+    """The rest of the log."""
+    held_out: Cascades
+    queries: IndexedQueries
+    """In random order, since a limit on work may cut the list short. Their events are those of `held_out`."""
+    cascade_stop: Int64s
+    """Per query: where its cascade's events stop."""
+    size_weight: Float32s
+    """Per query: how far to trust its number of further adopters, which the log's end may have cut short."""
+    random: np.random.Generator
 
 
-def plan_folds(log: Cascades, random: np.random.Generator) -> list[Fold]:
-    pairs = int(np.clip(_FOLD_EVENTS // len(log.user), 2, MAX_FOLDS)) // 2
-    width = max(1, int(len(log) * min(_LATER_SHARE / pairs, 0.2)))
-    shuffled = random.permutation(len(log))
-    folds = []
-    for number in range(pairs):
-        stop = len(log) - number * width
-        later = np.arange(max(stop - width, 1), stop)
-        amid = np.sort(shuffled[number :: round(1 / _AMID_SHARE)])
-        seeds = random.integers(0, 2**63, 2).tolist()
-        folds += [
-            Fold("later" if number % 2 else "cut", later, seeds[0], 0.7**number),
-            Fold("amid", amid, seeds[1], 0.3),
-        ]
-    # A single cascade leaves nothing to hold out. An empty rehearsal leaves every learned part at its starting point.
-    return [fold for fold in folds if 0 < len(fold.held) < len(log)] or [Fold("amid", shuffled[:0], 0, 1)]
+class _Plan(NamedTuple):
+    log: Cascades
+    finished: Float32s
+    config: Config
+    source_query_share: float
+    running_queries: int
 
 
-def evidence_for(log: Cascades, fold: Fold) -> Cascades:
-    if fold.kind == "amid":
-        return log.take(np.delete(np.arange(len(log)), fold.held))
-    earlier = log.take(np.arange(fold.held[0]))
-    if fold.kind == "cut" and log.timed:
-        cut = earlier.before(float(log.starts[fold.held[0]]))
-        # Where cascades all start together, as when each is timed from its own start, there is no moment to cut at.
-        if 2 * len(cut) > len(earlier):
-            return cut
-    return earlier
+def make_folds(log: Cascades, config: Config, workers: Workers) -> list[Fold]:
+    splits = plan_splits(log, np.random.default_rng(config.settings.seed))
+    held_out = sum(len(split.held_out) for split in splits)
+    plan = _Plan(
+        log,
+        probability_finished(log),
+        config,
+        source_query_share=min(1, config.budget.source_queries / max(1, held_out)),
+        running_queries=config.budget.running_queries // len(splits),
+    )
+    return list(workers.map(_make_fold, plan, splits))
 
 
-def chance_finished(log: Cascades) -> Float32s:
-    """Per cascade: the share of the older cascades that took no longer than this one had before the log ended."""
-    if not log.timed:
-        return np.ones(len(log), np.float32)
-    durations = log.time[log.offsets[1:] - 1] - log.starts
-    older = np.sort(np.nan_to_num(durations[: len(log) // 2 + 1]))
-    watched = np.nanmax(log.time) - log.starts
-    return ((np.searchsorted(older, watched, "right") + 1) / (len(older) + 1)).astype(np.float32)
+def _make_fold(plan: _Plan, split: FoldSplit) -> Fold:
+    random, history = np.random.default_rng(split.seed), History.of(remaining_log(plan.log, split))
+    cascade, given = _choose_queries(plan, split.held_out, random)
+    # A query without times is asked at the end of the log, which says nothing about the log's own period.
+    untimed = (random.random(len(given)) < _UNTIMED_SHARE) & (split.kind != "random")
+    # A cascade that is asked about both with and without its times is laid out twice.
+    copies, copy = np.unique(2 * cascade + untimed, return_inverse=True)
+    held_out = plan.log.take(copies // 2)
+    whole = whole_cascades(history, held_out)
+    whole.time[np.repeat(copies % 2 == 1, held_out.sizes)] = np.nan
+
+    sources = np.unique(whole.user[whole.start])
+    slots, _ = train_spaces(history, plan.config.settings, Workers(), sources[sources >= 0])
+    index = Index(history, slots, plan.config.short_wait)
+    queries = index.locate(whole._replace(start=whole.start[copy], stop=whole.start[copy] + given))
+    return Fold(index, held_out, queries, whole.stop[copy], split.weight * plan.finished[cascade], random)
 
 
-def time_unit(log: Cascades) -> float:
-    """A short wait between adoptions, in the log's own unit."""
-    gaps = np.diff(log.time[-100_000:])[log.position[-100_000:][1:] > 0]
-    gaps = gaps[gaps > 0]
-    return float(np.quantile(gaps, 0.1)) if len(gaps) else 1.0
+def _choose_queries(plan: _Plan, held_out: Int64s, random: np.random.Generator) -> tuple[Int64s, Int64s]:
+    """Each query's cascade, and how many of its users are given."""
+    alone = random.choice(held_out, int(np.ceil(plan.source_query_share * len(held_out))), replace=False)
+    adopters = plan.log.sizes[held_out] - 1
+    late_steps = np.minimum(adopters // _LATE_STEP_THINNING, NEXT_STEPS)
+    offsets = offsets_of(np.minimum(adopters, NEXT_STEPS + late_steps))
+    chosen = random.choice(offsets[-1], min(offsets[-1], plan.running_queries), replace=False)
+    owner = np.searchsorted(offsets, chosen, "right") - 1
+    step = chosen - offsets[owner] + 1
+    step = np.where(step > NEXT_STEPS, random.integers(step, adopters[owner] + 1), step)
+    cascade, given = np.append(alone, held_out[owner]), np.append(np.ones(len(alone), np.int64), 1 + step)
+    # Queries about a source alone are fewer and as important, so they are spread over the first half.
+    order = np.argsort(random.random(len(given)) / np.where(given == 1, 2, 1))
+    return cascade[order], given[order]

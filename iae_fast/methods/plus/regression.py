@@ -5,11 +5,15 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from iae_kernels.plus.features import ALONE
+from iae_fast.methods.logistic import sigmoid
 from iae_kernels.plus.gram import gram
 from iae_kernels.support.arrays import Float32s, Float64s
 
 Link = Literal["identity", "logit"]
+
+_MAX_NEWTON_STEPS = 20
+_LEAST_STEP = 1e-9
+_LEAST_GAIN = 1e-4  # as a share of the loss
 
 
 def regress(
@@ -27,26 +31,15 @@ def regress(
 
     coefficients = prior.copy()
     value, linear = objective(coefficients)
-    for _ in range(1 if link == "identity" else 20):
-        mean = linear if link == "identity" else (1 + np.tanh(linear / 2)) / 2
+    for _ in range(1 if link == "identity" else _MAX_NEWTON_STEPS):
+        mean = linear if link == "identity" else sigmoid(linear)
         curvature = np.diag(penalty)
         gram(columns, weight if link == "identity" else weight * mean * (1 - mean), curvature)
         slope = np.einsum("ij,j->i", columns, weight * (mean - target)) + penalty * (coefficients - prior)
         step = np.linalg.solve(curvature, slope)
-        while (trial := objective(coefficients - step))[0] > value and np.abs(step).max() > 1e-9:
+        while (trial := objective(coefficients - step))[0] > value and np.abs(step).max() > _LEAST_STEP:
             step /= 2
         coefficients, gain, (value, linear) = coefficients - step, value - trial[0], trial
-        if gain < 1e-4 * value:
+        if gain < _LEAST_GAIN * value:
             break
     return coefficients.astype(np.float32)
-
-
-def predict(coefficients: Float32s, contexts: Float32s) -> Float32s:
-    """From the coefficients for running cascades and, second, for lone sources."""
-    linear: Float32s = (coefficients[contexts[:, ALONE].astype(int)] * contexts).sum(axis=1)
-    return linear
-
-
-def usual_lateness(coefficients: Float32s, traits: Float32s) -> Float32s:
-    lateness: Float32s = np.einsum("...t,t->...", traits, coefficients[:-1]) + coefficients[-1]
-    return np.clip(lateness, 0, 1)

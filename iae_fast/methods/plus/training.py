@@ -1,40 +1,41 @@
-"""Training iae-plus: the spaces on the whole log, and everything else on rehearsals."""
+"""Training iae-plus: the spaces on the whole log, and everything else on out-of-fold examples."""
 
-from collections.abc import Sequence
-
-import numpy as np
+from collections.abc import Collection
 
 from iae_fast.methods.base import Job, Learned
-from iae_fast.methods.plus.effort import FEW_CASCADES, effort_for
-from iae_fast.methods.plus.folds import chance_finished, time_unit
-from iae_fast.methods.plus.lessons import Course, rehearse
-from iae_fast.methods.plus.outlook import fit_outlook, fit_usual_lateness
-from iae_fast.methods.plus.scorer import Network, Syllabus, input_scaling, teach
+from iae_fast.methods.plus.config import Config
+from iae_fast.methods.plus.examples import out_of_fold_examples
+from iae_fast.methods.plus.folds import make_folds
+from iae_fast.methods.plus.parameters import TASKS, Parameters
+from iae_fast.methods.plus.position import fit_position_model
+from iae_fast.methods.plus.reranker import RerankerData, fit_reranker, fit_scaling
+from iae_fast.methods.plus.retrieval import fit_retrieval_weights
+from iae_fast.methods.plus.size import fit_size_model
 from iae_fast.methods.plus.spaces import train_spaces
 from iae_fast.runtime import progress
 
-_NETWORKS: tuple[Network, ...] = ("audience", "next")
+_STAGES = 3
 
 
-def train(job: Job, without: Sequence[int] = ()) -> Learned:
-    """`without` hides these inputs from the networks, to measure what they add."""
-    log, local = job.history.log, job.workers.local()
-    course = Course(log, job.settings, effort_for(len(log.user)), chance_finished(log), time_unit(log))
-    with progress.step("Training", 3) as advance:
-        lessons, rows, blends = rehearse(course, local)
+def train(job: Job, hidden_features: Collection[str] = ()) -> Learned:
+    """`hidden_features` names candidate features to keep from the re-rankers, to measure what they add."""
+    config, threads = Config.of(job.history.log, job.settings), job.workers.local()
+    with progress.step("Training", _STAGES) as advance:
+        folds = make_folds(job.history.log, config, threads)
+        retrieval_weights = fit_retrieval_weights(folds, config, threads)
+        examples = out_of_fold_examples(folds, retrieval_weights, config, threads)
+        position = fit_position_model(folds)
+        del folds  # each stage's memory is freed before the next one needs its own
         advance(1)
-        arrays = fit_usual_lateness(lessons) | fit_outlook(lessons) | {"time_unit": np.array([course.time_unit])}
-        arrays["blends"] = blends
-        mean, spread = input_scaling(lessons, rows)
-        spread[list(without)] = np.inf
-        syllabus = Syllabus(
-            lessons, rows, arrays["lateness"], mean, spread, job.settings.seed, len(log) >= FEW_CASCADES
-        )
-        taught = dict(zip(_NETWORKS, local.map(teach, syllabus, _NETWORKS), strict=True))
-        for name, network in taught.items():
-            arrays |= {f"{name}_weights": network.weights, f"{name}_calibration": network.calibration}
-        report = {"rehearsed_queries": len(lessons.size), "scorer_loss": taught["next"].loss.tolist()}
-        del lessons, rows, syllabus
+
+        size = fit_size_model(examples)
+        data = RerankerData(examples, fit_scaling(examples, hidden_features), position, config)
+        rerankers, losses = zip(*threads.map(fit_reranker, data, TASKS), strict=True)
+        report = {"rehearsed_queries": len(examples.size), "scorer_loss": losses[TASKS.index("next")].tolist()}
+        del examples, data
         advance(1)
-        spaces, triples = train_spaces(job.history, course.finished, job.settings, job.workers)
-    return Learned(arrays | spaces, {"triples": triples, "slots": len(spaces["slot_user"]), **report})
+
+        slots, triples = train_spaces(job.history, job.settings, job.workers)
+    by_task = dict(zip(TASKS, rerankers, strict=True))
+    parameters = Parameters(config.short_wait, slots, retrieval_weights, by_task, size, position)
+    return Learned(parameters.to_arrays(), {"triples": triples, "slots": len(slots.user), **report})

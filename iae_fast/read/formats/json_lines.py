@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from iae_fast.errors import InputError
 from iae_fast.read.columns import named_columns
+from iae_fast.read.cutoff import end_of_whole_json_lines
 from iae_fast.read.files import MIB, InputFile
 from iae_fast.read.formats.arrow import flatten
 from iae_fast.read.formats.rows import Rows
@@ -69,10 +70,7 @@ class JsonRows(Rows):
 
         self.dropped.clear()
         text = self.file.text
-        end = len(text)
-        if self.file.ends_mid_line and not self._is_document:
-            last = max(text.rfind(b"\n"), text.rfind(b"\r")) + 1
-            end = last if last and text[last:].strip() and not _is_json(text[last:]) else end
+        end = end_of_whole_json_lines(text) if self.file.ends_mid_line and not self._is_document else len(text)
         parsing = pyarrow.json.ParseOptions(pa.schema(fields), unexpected_field_behavior="ignore")
         try:
             if not self._is_document:
@@ -118,13 +116,6 @@ class JsonRows(Rows):
     @cached_property
     def _is_document(self) -> bool:
         return re.match(rb"\s*(\[|\{[ \t]*[\r\n])", self.file.text[:4096]) is not None
-
-
-def _is_json(line: bytes | bytearray) -> bool:
-    with suppress(ValueError, RecursionError):
-        json.loads(line)
-        return True
-    return False
 
 
 def _collect_types(record: dict[str, Any], above: Keys, types: dict[Keys, pa.DataType]) -> None:

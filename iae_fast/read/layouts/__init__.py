@@ -19,7 +19,7 @@ from iae_fast.read.layouts import (
     twitter,
     users_times,
 )
-from iae_fast.read.options import ReadOptions
+from iae_fast.read.options import ReadOptions, read_option
 
 
 class Layout(Protocol):
@@ -55,10 +55,12 @@ def read_events(file: InputFile, options: ReadOptions) -> Events:
         events = LAYOUTS[name or "table"].read(file, options)
     except UnknownColumns as error:
         others = ", ".join(other for other, layout in LAYOUTS.items() if layout is not table)
-        raise InputError(f"{error}" if name else f"{error} If it is no table, add --layout: {others}.") from None
+        advice = "" if name else f" If it is no table, add {read_option('layout')}: {others}."
+        raise InputError(f"{error}{advice}") from None
     except InputError as error:
         if options.layout or name in (None, "table", "twitter"):
             raise
-        raise InputError(f"{error} The file was taken for the {name} layout; --layout chooses another.") from None
+        advice = f"The file was taken for the {name} layout; {read_option('layout')} chooses another."
+        raise InputError(f"{error} {advice}") from None
     events.how = events.how or f"the {name} layout"
     return events

@@ -6,16 +6,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from iae_fast.core.wording import quote
 from iae_fast.errors import InputError
 from iae_fast.read import formats
 from iae_fast.read.cells import Cells, events_of
 from iae_fast.read.columns import choose_columns, listing, missing_columns, named_columns, simplify, unused_columns
-from iae_fast.read.events import BadRow, Events, plainly_typed, quote
+from iae_fast.read.events import BadRow, Events, plainly_typed
 from iae_fast.read.files import InputFile
 from iae_fast.read.formats import arrow, delimited, json_lines
 from iae_fast.read.formats.rows import Rows
 from iae_fast.read.ids import encode_ids
-from iae_fast.read.options import ReadOptions
+from iae_fast.read.options import ReadOptions, read_option
 
 ONE_FILE_EACH = "one-file-each"
 logger = logging.getLogger(__name__)
@@ -53,7 +54,7 @@ def read_rows(rows: Rows, options: ReadOptions) -> Events:
         _check_source_column(cells)
     if "cascade" not in chosen and options.layout != ONE_FILE_EACH and not _is_one_cascade(rows, unused, events):
         error = missing_columns(rows.origin, rows.columns, ["cascade"])
-        raise InputError(f"{error} If each file is one cascade, add --layout {ONE_FILE_EACH}.")
+        raise InputError(f"{error} If each file is one cascade, add {read_option('layout', ONE_FILE_EACH)}.")
     events.how = how
     return events
 
@@ -72,7 +73,8 @@ def _check_roles(rows: Rows, chosen: dict[str, int], unused: list[int], options:
     if unused and not ordered:
         raise InputError(
             f"{rows.origin}: no time column was recognised among {listing([rows.columns[i] for i in unused])}. "
-            "Add --time-column NAME, or --ignore-times if the rows are in order of sharing."
+            f"Add {read_option('time_column', 'NAME')}, or {read_option('ignore_times', True)} "
+            "if the rows are in order of sharing."
         )
 
 
@@ -105,6 +107,8 @@ def _check_source_column(cells: Cells) -> None:
     if (one_each[cascade] == value).all() and (len(values.names) > 1 or names_users):
         raise InputError(
             f"{origin}: the column {quote(name)} may name each cascade's author. "
-            f"Add --author-column {name} if it does, or --author-column none if it does not."
+            f"Add {read_option('author_column', name)} if it does, or {read_option('author_column', 'none')} "
+            "if it does not."
         )
-    logger.info("%s: the column %s is not taken for the author; --author-column would do that.", origin, quote(name))
+    advice = f"{read_option('author_column')} would do that"
+    logger.info("%s: the column %s is not taken for the author; %s.", origin, quote(name), advice)

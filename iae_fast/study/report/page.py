@@ -2,32 +2,30 @@
 
 import base64
 from collections.abc import Sequence
-from importlib import import_module, metadata, resources
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from iae_fast.data.profile import profile_log
-from iae_fast.errors import IaeError
+from iae_fast.data.split import PART_NAMES
 from iae_fast.evaluation.metrics import HEADLINE
+from iae_fast.runtime.arguments import check_type
+from iae_fast.runtime.extras import require_extra
 from iae_fast.runtime.files import replacing
 from iae_fast.study.comparison import Comparison
 from iae_fast.study.parts import Parts
 from iae_fast.study.sweeps import Sweep
 from iae_fast.study.tables import LEGEND, Shown, shown_tables
+from iae_fast.version import __version__
 
 _BUSIEST = 5
 _IN_THE_PAPER = {"dim": "Figure 3", "learning_rate": "Table I", "epochs": "Figure 4 and Table III"}
 
 
 def check_report_extra() -> None:
-    try:
-        import_module("jinja2")
-        import_module("matplotlib")
-    except ImportError as error:
-        advice = 'In a clone of iae-fast, run: pip install ".[report]"'
-        raise IaeError(f"--report needs Matplotlib and Jinja. {advice}") from error
+    require_extra("report", "A report")
 
 
 def write_report(
@@ -37,7 +35,23 @@ def write_report(
     sweeps: Sequence[Sweep] = (),
     command: str = "",
 ) -> None:
-    """Write the data's profile, the tables and plots of a comparison and of sweeps, and the command that made them."""
+    """Write a study as one HTML page that needs no other file. This needs the extra `report`.
+
+    Args:
+        path: The file to write.
+        parts: The divided log, whose profile the page shows.
+        comparison: A result of `compare`, shown as a table and a plot for each task.
+        sweeps: Results of `sweep`, shown likewise.
+        command: The command that made these results, which the page quotes.
+
+    Example:
+        >>> parts = iae_fast.Parts(iae_fast.simulate())
+        >>> iae_fast.write_report("study.html", parts, iae_fast.compare(parts, ["own", "popularity"]))
+    """
+    check_type("parts", parts, Parts)
+    if comparison is not None:
+        check_type("comparison", comparison, Comparison)
+    sweeps = [sweeps] if isinstance(sweeps, Sweep) else sweeps
     check_report_extra()
     import jinja2
 
@@ -49,7 +63,7 @@ def write_report(
         failures |= {f"{run}, in the sweep": error for run, error in swept.failures.items()}
     page = template.render(
         command=command,
-        version=metadata.version("iae-fast"),
+        version=__version__,
         profile=profile_log(parts.train).describe().splitlines(),
         parts=_part_rows(parts),
         carved=parts.valid is None,
@@ -65,7 +79,7 @@ def write_report(
 
 
 def _part_rows(parts: Parts) -> list[dict[str, Any]]:
-    named = {"training": parts.train, "validation": parts.valid, "test": parts.test}
+    named = dict(zip(PART_NAMES, parts.split, strict=True))
     return [
         {"part": name, "cascades": len(part), "events": len(part.user), "users": len(np.unique(part.user))}
         for name, part in named.items()

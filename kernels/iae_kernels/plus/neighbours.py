@@ -1,180 +1,122 @@
-"""Finding the past cascades that bear on a query, and weighing each of them in several ways."""
-
-from typing import NamedTuple
+"""Finding a query's neighbours: the past cascades that hold its given users, or their likeliest followers."""
 
 import numpy as np
 
-from iae_kernels.plus.index import Evidence, count_below
-from iae_kernels.support.arrays import Float32s, Int32s, Int64s, as_int64
+from iae_kernels.plus import limits
+from iae_kernels.plus.features import cooccurrence
+from iae_kernels.plus.features.columns import ANCHORS, LAST, LATEST_HELD, SECOND_LAST, SOURCE, WEIGHTINGS
+from iae_kernels.plus.index import (
+    IndexedQueries,
+    LogIndex,
+    cascade_size,
+    count_below,
+    evidence_event,
+    evidence_users,
+    popularity,
+)
+from iae_kernels.plus.workspace import ABSENT, Neighbours
+from iae_kernels.support.arrays import Float32s, Int32s, as_int64
 from iae_kernels.support.jit import helper, inline
-from iae_kernels.support.simd import WIDTH, load, splat, store
+from iae_kernels.support.simd import TINY, WIDTH, splat, store
 
-# The ways to weigh a past cascade. First, by the query's source being in it:
-SOURCE, SOURCE_RECENT, SOURCE_JUST_NOW, SOURCE_LATELY, SOURCE_SMALL, SOURCE_EARLY, OWN_RECENT, OWN_JUST_NOW = range(8)
-# by all of the given users:
-ANY, LATEST_FEW, LAST, LAST_JUST_NOW, SIMILAR, TWIN, ANY_JUST_NOW, SIMILAR_LATELY = range(8, 16)
-# and with each of its users counting by how closely they came after or before an anchor.
-AFTER_SOURCE, BEFORE_SOURCE, AFTER_LAST, BEFORE_LAST, AFTER_SECOND_LAST, AFTER_TWIN, AFTER_FEW, BELOW_TWIN = range(
-    16, 24
-)
-WAYS = 24
-
-# Nearness to any given user in a past cascade: each passes a trace on to those after or before it, which fades.
-# The last trace never fades and is the cascade's own: how much it looks like the audience found so far.
-AFTER_ANY, SOON_AFTER_ANY, AFTER_LATEST, SOON_AFTER_LATEST, BEFORE_ANY, SOON_BEFORE_ANY, BEFORE_LATEST, KINDRED = range(
-    8
-)
-KIN, KIN_POSTINGS = 24, 48
-
-GIVEN_LIMIT = 32  # the source and the latest adopters; earlier ones are only kept out of the ranking
-SOURCE_POSTINGS, LATEST_POSTINGS, OTHER_POSTINGS = 1024, 384, 96
-MATCH_LIMIT = SOURCE_POSTINGS + 2 * LATEST_POSTINGS + GIVEN_LIMIT * OTHER_POSTINGS + KIN * KIN_POSTINGS
-
-
-class Given(NamedTuple):
-    """Queries as in `ranking.Queries`, with their times read on the evidence's clock."""
-
-    start: Int64s
-    stop: Int64s
-    user: Int32s
-    clock: Int32s  # per event: how many logged events came no later
-    now: Int32s  # per query: how many logged events came before it
-
-
-class Matches(NamedTuple):
-    """The past cascades that hold a given user."""
-
-    match_of: Int32s  # per past cascade; -1 between queries
-    cascade: Int32s
-    weights: Float32s  # WAYS each
-    anchors: Float32s  # for the last WIDTH ways, a place in the cascade
-    overlap: Float32s
-    kinship: Float32s
-    traces: Float32s  # per given user, what it passes on; then, in a last row, the sum of them all
-    totals: Float32s  # per way
+_RARITY_OFFSET = 2  # keeps the logarithm of a user's popularity away from zero
 
 
 @inline
-def _anchor(matches: Matches, match: int, way: int, place: int, weight: float) -> None:
-    matches.weights[match, way], matches.anchors[match, way - AFTER_SOURCE] = weight, place
-
-
-@inline
-def _find_or_add(matches: Matches, cascade: int, found: int) -> tuple[int, int]:
-    """The cascade's match, and the new number of matches."""
-    if matches.match_of[cascade] < 0:
-        matches.match_of[cascade], matches.cascade[found] = found, cascade
-        matches.overlap[found], matches.kinship[found] = 0, 0
-        for lane in range(0, WAYS, WIDTH):
-            store(matches.weights, found * WAYS + lane, splat(0))
-        store(matches.anchors, found * WIDTH, splat(0))
+def _find_or_add(neighbours: Neighbours, cascade: int, found: int) -> tuple[int, int]:
+    """The cascade's number among the neighbours, and how many there are now."""
+    if neighbours.number_of[cascade] == ABSENT:
+        neighbours.number_of[cascade], neighbours.cascade[found] = found, cascade
+        neighbours.overlap[found], neighbours.two_hop_weight[found] = 0, 0
+        for anchor in range(ANCHORS):
+            neighbours.anchors[found, anchor] = ABSENT
+        for column in range(0, WEIGHTINGS, WIDTH):
+            store(neighbours.weights, found * WEIGHTINGS + column, splat(0))
         found += 1
-    return int(matches.match_of[cascade]), found
+    return int(neighbours.number_of[cascade]), found
 
 
 @inline
-def _nearest_postings(evidence: Evidence, user: int, clock: int, limit: int) -> tuple[int, int, int]:
+def _nearest_postings(index: LogIndex, user: int, clock: int, limit: int) -> tuple[int, int, int]:
     """At most `limit` of a user's postings, mostly from before the clock: their start, the present, and their stop."""
-    first, last = evidence.posting_offsets[user], evidence.posting_offsets[user + 1]
-    present = count_below(evidence.posting, first, last, as_int64(clock))
-    low = max(first, min(present - limit * 3 // 4, last - limit))
+    first, last = index.posting_offsets[user], index.posting_offsets[user + 1]
+    present = count_below(index.posting, first, last, as_int64(clock))
+    low = max(first, min(present - int(limit * limits.EARLIER_POSTINGS_SHARE), last - limit))
     return low, present, min(last, low + limit)
 
 
-@inline
-def given_event(given: Given, query: int, number: int) -> int:
-    """The event of the query's source, for number 0, or of one of its latest adopters."""
-    start, stop = given.start[query], given.stop[query]
-    return int(start if number == 0 else max(start, stop - GIVEN_LIMIT) + number)
-
-
 @helper
-def match_kin(evidence: Evidence, kin: Int32s, weights: Float32s, now: int, matches: Matches, found: int) -> int:
-    """Add the cascades that hold the query's likeliest users but none of its given ones: evidence at two hops."""
-    direct = found
-    for number in range(len(kin)):
-        low, _, high = _nearest_postings(evidence, kin[number], now, KIN_POSTINGS)
-        for at in range(low, high):
-            match, found = _find_or_add(matches, evidence.cascade_of[evidence.event_at[evidence.posting[at]]], found)
-            matches.overlap[match] += weights[number]
-    for match in range(direct, found):
-        size = evidence.offsets[matches.cascade[match] + 1] - evidence.offsets[matches.cascade[match]]
-        matches.kinship[match] = matches.overlap[match] ** 2 / size
-    return found
-
-
-@helper
-def match_cascades(evidence: Evidence, given: Given, query: int, matches: Matches) -> int:
-    """Returns how many were found. Of a busy user's cascades, only those nearest in time are looked at."""
-    start, stop = given.start[query], given.stop[query]
-    considered = min(stop - start, GIVEN_LIMIT)
-    short, long = 8 + len(evidence.user) / 2000, 32 + len(evidence.user) / 30
-    found, importance_sum = as_int64(0), 1e-9
-    store(matches.traces, GIVEN_LIMIT * WIDTH, splat(0.5))
-    for number in range(considered):
-        event = given_event(given, query, number)
-        user, back = given.user[event], stop - 1 - event
+def find_direct_neighbours(index: LogIndex, queries: IndexedQueries, query: int, neighbours: Neighbours) -> int:
+    """Find and weigh the cascades that hold a given user, and return their number."""
+    stop, found, total_rarity = queries.stop[query], as_int64(0), 0.0
+    for number in range(evidence_users(queries, query)):
+        event = evidence_event(queries, query, number)
+        user, from_last = queries.user[event], stop - 1 - event
+        neighbours.postings_read[number] = 0
         if user < 0:
             continue
         # A source without a time of its own began no later than its first adopter.
-        clock = min(given.clock[event], given.clock[min(event + 1, stop - 1)])
-        limit = SOURCE_POSTINGS if number == 0 else LATEST_POSTINGS if back < 2 else OTHER_POSTINGS
-        low, present, high = _nearest_postings(evidence, user, clock, limit)
-        share = 1 / (high - low + 1)
-        importance = 1 / np.log(evidence.posting_offsets[user + 1] - evidence.posting_offsets[user] + 2)
-        importance_sum += importance
-        for trace in range(WIDTH):
-            latest = trace in (AFTER_LATEST, SOON_AFTER_LATEST, BEFORE_LATEST)
-            matches.traces[number, trace] = share * (3 / (3 + back * back) if latest else 1)
-            matches.traces[GIVEN_LIMIT, trace] += matches.traces[number, trace] * (high - low)
-        for at in range(low, high):
-            past = evidence.event_at[evidence.posting[at]]
-            cascade = evidence.cascade_of[past]
-            match, found = _find_or_add(matches, cascade, found)
-            place = past - evidence.offsets[cascade]
-            weights = matches.weights[match]
-            # A cascade that the user joined only later counts plainly, but never as a recent one.
-            age, earlier = clock - evidence.posting[at], at < present
-            just_now, lately = earlier * short / (short + abs(age)), earlier * long / (long + abs(age))
+        clock = min(queries.clock[event], queries.clock[min(event + 1, stop - 1)])
+        limit = limits.LATEST_POSTINGS if from_last < limits.LATEST_USERS else limits.OTHER_POSTINGS
+        low, present, high = _nearest_postings(index, user, clock, limits.SOURCE_POSTINGS if number == 0 else limit)
+        neighbours.postings_read[number] = high - low
+        # To share a rare user says more about two cascades than to share a busy one.
+        rarity = 1 / np.log(popularity(index, user) + _RARITY_OFFSET)
+        total_rarity += rarity
+        for posting in range(low, high):
+            past = index.event_at[index.posting[posting]]
+            cascade = index.cascade_of[past]
+            neighbour, found = _find_or_add(neighbours, cascade, found)
+            place, anchors = past - index.offsets[cascade], neighbours.anchors[neighbour]
+            # Given users come in order, so the last to be written is the latest.
+            anchors[LATEST_HELD] = place
             if number == 0:
-                recent = earlier / (abs(present - at) + 1)
-                weights[SOURCE], weights[SOURCE_RECENT], weights[SOURCE_EARLY] = 1, recent, 1 / (1 + place)
-                weights[SOURCE_JUST_NOW], weights[SOURCE_LATELY] = just_now, lately
-                weights[SOURCE_SMALL] = 2 / (evidence.offsets[cascade + 1] - evidence.offsets[cascade] + 1)
-                weights[OWN_RECENT], weights[OWN_JUST_NOW] = recent * (place == 0), just_now * (place == 0)
-                _anchor(matches, match, AFTER_SOURCE, place, 1.0)
-                _anchor(matches, match, BEFORE_SOURCE, place, 1.0)
-            if back == 0:
-                weights[LAST], weights[LAST_JUST_NOW] = 1, just_now * just_now
-                _anchor(matches, match, AFTER_LAST, place, 1.0)
-                _anchor(matches, match, BEFORE_LAST, place, 1.0)
-            elif back == 1:
-                _anchor(matches, match, AFTER_SECOND_LAST, place, 1.0)
-            weights[ANY] += share
-            weights[LATEST_FEW] += share * 2 / (2 + back * back)
-            weights[ANY_JUST_NOW] += just_now * just_now
-            weights[SIMILAR_LATELY] += lately * importance
-            matches.overlap[match] += importance
-            # Given users come in order, so the anchor ends up at the latest one that the cascade holds.
-            _anchor(matches, match, AFTER_FEW, place, np.float64(weights[LATEST_FEW]))
-    _weigh_similarity(evidence, matches, found, importance_sum, stop - start)
+                anchors[SOURCE] = place
+            if from_last <= 1:
+                anchors[SECOND_LAST if from_last else LAST] = place
+            neighbours.overlap[neighbour] += rarity
+            shared = cooccurrence.SharedUser(
+                is_source=number == 0,
+                from_last=from_last,
+                rarity=rarity,
+                postings_read=high - low,
+                place=place,
+                cascade_size=cascade_size(index, cascade),
+                age=clock - index.posting[posting],
+                joined_since=present - posting,
+            )
+            cooccurrence.weigh_shared_user(shared, len(index.user), neighbours.weights[neighbour])
+    cooccurrence.weigh_similarity(index, neighbours, found, total_rarity, stop - queries.start[query])
+    return found
+
+
+@helper
+def find_two_hop_neighbours(
+    index: LogIndex, users: Int32s, user_weights: Float32s, now: int, neighbours: Neighbours, direct: int
+) -> int:
+    """Add the cascades that hold these users but no given one, with weights that sum to 1. Returns the new number."""
+    found = direct
+    for number in range(len(users)):
+        low, _, high = _nearest_postings(index, users[number], now, limits.TWO_HOP_POSTINGS)
+        for posting in range(low, high):
+            cascade = index.cascade_of[index.event_at[index.posting[posting]]]
+            neighbour, found = _find_or_add(neighbours, cascade, found)
+            neighbours.overlap[neighbour] += user_weights[number]
+    total = TINY
+    for neighbour in range(direct, found):
+        size = cascade_size(index, neighbours.cascade[neighbour])
+        neighbours.two_hop_weight[neighbour] = neighbours.overlap[neighbour] ** 2 / size
+        total += neighbours.two_hop_weight[neighbour]
+    for neighbour in range(direct, found):
+        neighbours.two_hop_weight[neighbour] /= total
     return found
 
 
 @inline
-def _weigh_similarity(evidence: Evidence, matches: Matches, found: int, importance_sum: float, given: int) -> None:
-    for lane in range(0, WAYS, WIDTH):
-        store(matches.totals, lane, splat(0))
-    for match in range(found):
-        cascade, weights = matches.cascade[match], matches.weights[match]
-        matches.overlap[match] /= importance_sum
-        held = matches.overlap[match]
-        place = int(matches.anchors[match, AFTER_FEW - AFTER_SOURCE])
-        size = evidence.offsets[cascade + 1] - evidence.offsets[cascade]
-        weights[SIMILAR] = held * held * np.sqrt(given / max(size, given))
-        weights[TWIN] = held * held * held * held * given / max(place + 1, given)
-        weights[SIMILAR_LATELY] = (weights[SIMILAR_LATELY] / importance_sum) ** 2
-        _anchor(matches, match, AFTER_TWIN, place, np.float64(weights[TWIN]))
-        _anchor(matches, match, BELOW_TWIN, place, np.float64(weights[SIMILAR]))
-        for lane in range(0, WAYS, WIDTH):
-            store(matches.totals, lane, load(matches.totals, lane) + load(matches.weights, match * WAYS + lane))
+def window(index: LogIndex, neighbours: Neighbours, neighbour: int) -> tuple[int, int]:
+    """The events of a neighbour that are read: all, or a stretch around the latest given user that it holds."""
+    cascade = neighbours.cascade[neighbour]
+    start, stop = index.offsets[cascade], index.offsets[cascade + 1]
+    held = start + neighbours.anchors[neighbour, LATEST_HELD]
+    low = max(start, min(held - limits.WINDOW_LEAD, stop - limits.WINDOW))
+    return low, min(stop, low + limits.WINDOW)

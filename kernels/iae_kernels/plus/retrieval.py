@@ -1,199 +1,205 @@
-"""A cheap score for everyone whom the evidence touches, and the shortlist that it picks, at a bounded cost."""
+"""The first stage: a quick score for every user whom the evidence reaches, and the shortlist that it picks."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from iae_kernels.plus.index import Evidence
-from iae_kernels.plus.neighbours import AFTER_FEW, AFTER_SOURCE, KIN, WAYS, Given, Matches, match_cascades, match_kin
+from iae_kernels.plus import limits
+from iae_kernels.plus.features.columns import LATEST_HELD, WEIGHTINGS
+from iae_kernels.plus.index import IndexedQueries, LogIndex
+from iae_kernels.plus.neighbours import find_direct_neighbours, find_two_hop_neighbours, window
+from iae_kernels.plus.selection import bucket, last_bucket
 from iae_kernels.plus.silent import COUNT
-from iae_kernels.support.arrays import Float32s, Int32s, Int64s, as_int64
+from iae_kernels.plus.workspace import ABSENT, Candidates, Neighbours, Retrieved, Workspace
+from iae_kernels.support.arrays import Float32s, Int32s, as_int64
 from iae_kernels.support.jit import helper, inline
-from iae_kernels.support.simd import WIDTH, load, splat, store, total
+from iae_kernels.support.simd import WIDTH, load, splat, total
 
-WINDOW = 2048  # the most events read of one past cascade
-RECENT_EVENTS = 256
-KIN_UP_TO = 4  # given users; with more, one hop finds enough
-OWN_BLEND, KIN_BLEND, PRIOR_BLEND, BLEND = range(WAYS, WAYS + 4)
-_FEW_CASCADES = 50
-_NEIGHBOURS = 4
-BUCKETS = 4096  # of a positive float's leading bits, each about 4% wide
-_TINY = np.float32(1e-12)
+# The retrieval score's weights: one for each co-occurrence weighting, and then these.
+OWN_WEIGHT, TWO_HOP_WEIGHT, POPULARITY_WEIGHT, RETRIEVAL_WEIGHTS = range(WEIGHTINGS, WEIGHTINGS + 4)
+
+_LEAST_SCORE = np.float32(1e-12)
+_FOLLOWERS = 4  # who came right after the held user in a neighbour, and get more than its other members
+_FEWEST_CASCADES_FOR_RECENCY = 50  # in a smaller log, the latest events are merely the end of the last cascade
+_RECENCY_OFFSET = limits.RECENT_EVENTS // 4  # in events: the age at which a recent event's weight has halved
+_COST_TO_FIND, _COST_TO_OPEN = 8, 4  # a neighbour, in events read
 
 
-class Tuning(NamedTuple):
+class RetrievalParams(NamedTuple):
     shortlist: int
     event_budget: int
-    blends: Float32s  # for running cascades, then lone sources: the cheap score's weight for each way, and three more
-    caution: Float32s  # per way: added to its total, so that thin evidence counts for less
-
-
-class Findings(NamedTuple):
-    found: int  # past cascades that hold a given user
-    read: int  # past cascades that fit the budget, at one hop or two
-    listed: int  # users on the shortlist
-    touched: int  # users in the pool
-    work: int  # roughly, in events read
-
-
-class Pool(NamedTuple):
-    """The users whom a query touches, the shortlist first."""
-
-    user: Int32s
-    cheap: Float32s
-    sums: Float32s  # per user; zero between queries
-    scale: Float32s  # per way: what turns a sum of weights into a rate
-    read: Int32s  # the matches that fit the budget
-    priority: Float32s  # per match
-    cost: Int32s  # per match
-    histogram: Int64s
-
-
-@inline
-def bucket(value: np.float32) -> int:
-    return int(np.float32(value).view(np.int32) >> 19) & (BUCKETS - 1)
+    weights: Float32s  # RETRIEVAL_WEIGHTS for running cascades, and as many for sources alone
 
 
 @helper
-def _cutoff(histogram: Int64s, budget: int) -> tuple[int, int]:
-    """The bucket in which the budget runs out, from the top, and what is left for it. Clears the histogram."""
-    edge = BUCKETS - 1
-    while edge > 0 and histogram[edge] <= budget:
-        budget -= histogram[edge]
-        edge -= 1
-    histogram[:] = 0
-    return edge, budget
+def retrieve(
+    index: LogIndex, queries: IndexedQueries, query: int, params: RetrievalParams, workspace: Workspace
+) -> Retrieved:
+    """Fill the workspace with a query's neighbours and its candidates, the shortlist first."""
+    neighbours, candidates, _ = workspace
+    given, now = queries.user[queries.start[query] : queries.stop[query]], as_int64(queries.now[query])
+    weights, none = params.weights[int(len(given) == 1)], as_int64(0)
+    # A user is listed when their sum leaves zero, so given users stay out if theirs start above it.
+    _set_sums(candidates, given, np.float32(1))
+
+    found = direct = find_direct_neighbours(index, queries, query, neighbours)
+    _prioritise(neighbours, direct, weights)
+    read, unspent = _choose_neighbours(index, workspace, (none, direct), none, params.event_budget)
+    listed = _add_members(index, neighbours, neighbours.read[:read], candidates, none)
+    listed = _add_own_adopters(index, given[0], weights[OWN_WEIGHT], candidates, listed)
+    if unspent > 0 and len(given) <= limits.TWO_HOP_MAX_GIVEN:
+        likeliest = candidates.user[: _move_most_specific_to_front(index, candidates, listed)]
+        found = find_two_hop_neighbours(index, likeliest, candidates.retrieval_score, now, neighbours, direct)
+        for neighbour in range(direct, found):
+            neighbours.priority[neighbour] = weights[TWO_HOP_WEIGHT] * neighbours.two_hop_weight[neighbour]
+        budget, read_directly = min(unspent, int(limits.TWO_HOP_BUDGET_SHARE * params.event_budget)), read
+        read, _ = _choose_neighbours(index, workspace, (direct, found), read, budget)
+        listed = _add_members(index, neighbours, neighbours.read[read_directly:read], candidates, listed)
+    with_evidence = listed
+    listed = _add_recently_active(index, now, weights[POPULARITY_WEIGHT], candidates, listed)
+    listed = _add_popular(index, params.shortlist, candidates, listed)
+
+    _set_sums(candidates, given, np.float32(0))
+    _collect_scores(index, weights[POPULARITY_WEIGHT], candidates, listed, with_evidence)
+    shortlist = _move_best_to_front(candidates, listed, params.shortlist)
+    work = listed + _COST_TO_FIND * found
+    for neighbour in range(found):
+        neighbours.number_of[neighbours.cascade[neighbour]] = ABSENT
+    for neighbour in neighbours.read[:read]:
+        work += neighbours.cost[neighbour]
+    return Retrieved(direct, read, shortlist, listed, work)
 
 
 @inline
-def window(evidence: Evidence, matches: Matches, match: int) -> tuple[int, int]:
-    start, stop = evidence.offsets[matches.cascade[match]], evidence.offsets[matches.cascade[match] + 1]
-    anchor = start + int(matches.anchors[match, AFTER_FEW - AFTER_SOURCE])
-    low = max(start, min(anchor - WINDOW // 4, stop - WINDOW))
-    return low, min(stop, low + WINDOW)
+def _set_sums(candidates: Candidates, users: Int32s, value: np.float32) -> None:
+    for user in users:
+        if user >= 0:
+            candidates.sums[user] = value
+
+
+@inline
+def _prioritise(neighbours: Neighbours, direct: int, weights: Float32s) -> None:
+    for neighbour in range(direct):
+        priority = splat(_LEAST_SCORE)
+        for column in range(0, WEIGHTINGS, WIDTH):
+            share = load(neighbours.weights, neighbour * WEIGHTINGS + column) * load(neighbours.scales, column)
+            priority = priority + share * load(weights, column)
+        neighbours.priority[neighbour] = total(priority)
 
 
 @helper
-def _afford(
-    evidence: Evidence, matches: Matches, span: tuple[int, int], pool: Pool, read: int, budget: int
+def _choose_neighbours(
+    index: LogIndex, workspace: Workspace, among: tuple[int, int], read: int, budget: int
 ) -> tuple[int, int]:
-    """Append to `pool.read` the weightiest of a span of matches. Returns its new length and what is left to spend."""
+    """Append to `read` the weightiest of a range of neighbours. Returns its new length and what is left to spend."""
+    neighbours, histogram = workspace.neighbours, workspace.candidates.histogram
     cost = 0
-    for match in range(*span):
-        low, high = window(evidence, matches, match)
-        pool.cost[match] = high - low + 4
-        cost += pool.cost[match]
-    edge, left = -1, 0
+    for neighbour in range(*among):
+        low, high = window(index, neighbours, neighbour)
+        neighbours.cost[neighbour] = high - low + _COST_TO_OPEN
+        cost += neighbours.cost[neighbour]
+    edge, left_at_edge = -1, 0
     if cost > budget:
-        for match in range(*span):
-            pool.histogram[bucket(pool.priority[match])] += pool.cost[match]
-        edge, left = _cutoff(pool.histogram, budget)
-    for match in range(*span):
-        at_edge = bucket(pool.priority[match]) == edge and left > 0
-        left -= at_edge * pool.cost[match]
-        pool.read[read] = match
-        read += at_edge or bucket(pool.priority[match]) > edge
+        for neighbour in range(*among):
+            histogram[bucket(neighbours.priority[neighbour])] += neighbours.cost[neighbour]
+        edge, left_at_edge = last_bucket(histogram, budget)
+    for neighbour in range(*among):
+        level = bucket(neighbours.priority[neighbour])
+        taken_at_edge = level == edge and left_at_edge > 0
+        left_at_edge -= taken_at_edge * neighbours.cost[neighbour]
+        neighbours.read[read] = neighbour
+        read += taken_at_edge or level > edge
     return read, budget - cost
 
 
 @inline
-def _touch(pool: Pool, touched: int, user: int, weight: np.float32) -> int:
-    at = np.uint32(user)
-    pool.user[np.uint64(touched)] = user
-    touched += bool(pool.sums[at] == 0)
-    pool.sums[at] += max(weight, _TINY)  # a sum left at zero would list the user again, past the pool's end
-    return touched
+def _add(candidates: Candidates, listed: int, user: int, score: np.float32) -> int:
+    """Add to a user's sum, and list the user if they are new. Returns how many are listed."""
+    candidates.user[np.uint64(listed)] = user
+    listed += bool(candidates.sums[np.uint32(user)] == 0)
+    # A sum left at zero would list the user again, past the end of the list.
+    candidates.sums[np.uint32(user)] += max(score, _LEAST_SCORE)
+    return listed
 
 
 @helper
-def _add_members(evidence: Evidence, matches: Matches, read: Int32s, pool: Pool, touched: int) -> int:
-    for match in read:
-        low, high = window(evidence, matches, match)
-        weight = pool.priority[match]
-        for past in range(np.uint64(low), np.uint64(high)):
-            touched = _touch(pool, touched, evidence.user[past], weight)
-        anchor = evidence.offsets[matches.cascade[match]] + int(matches.anchors[match, AFTER_FEW - AFTER_SOURCE])
-        for near in range(anchor + 1, min(high, anchor + 1 + _NEIGHBOURS) if matches.kinship[match] == 0 else 0):
-            pool.sums[evidence.user[near]] += weight / (near - anchor)
-    return touched
+def _add_members(index: LogIndex, neighbours: Neighbours, read: Int32s, candidates: Candidates, listed: int) -> int:
+    for neighbour in read:
+        low, high = window(index, neighbours, neighbour)
+        priority, held = neighbours.priority[neighbour], neighbours.anchors[neighbour, LATEST_HELD]
+        for event in range(np.uint64(low), np.uint64(high)):
+            listed = _add(candidates, listed, index.user[event], priority)
+        if held != ABSENT:
+            held_event = index.offsets[neighbours.cascade[neighbour]] + held
+            for event in range(held_event + 1, min(high, held_event + 1 + _FOLLOWERS)):
+                candidates.sums[index.user[event]] += priority / (event - held_event)
+    return listed
+
+
+@inline
+def _add_own_adopters(index: LogIndex, source: int, weight: np.float32, candidates: Candidates, listed: int) -> int:
+    if source >= 0:
+        per_cascade = np.float32(weight / (index.own_cascades[source] + 1))
+        for slot in range(np.uint64(index.slot_offsets[source]), np.uint64(index.slot_offsets[source + 1])):
+            listed = _add(candidates, listed, index.slot_user[slot], per_cascade * index.slot_values[slot, COUNT])
+    return listed
+
+
+@inline
+def _move_most_specific_to_front(index: LogIndex, candidates: Candidates, listed: int) -> int:
+    """The users to take the second hop from: likely for this query, and not merely popular. Returns how many."""
+    for at in range(np.uint64(listed)):
+        user = np.uint32(candidates.user[at])
+        candidates.retrieval_score[at] = candidates.sums[user] ** 2 / np.sqrt(index.popularity_share[user])
+    return _move_best_to_front(candidates, listed, as_int64(limits.TWO_HOP_USERS))
+
+
+@inline
+def _add_recently_active(index: LogIndex, now: int, weight: np.float32, candidates: Candidates, listed: int) -> int:
+    if len(index.start_clock) > _FEWEST_CASCADES_FOR_RECENCY:
+        for clock in range(max(0, now - limits.RECENT_EVENTS), now):
+            recency = weight / np.float32(2 * (_RECENCY_OFFSET + now - clock))
+            listed = _add(candidates, listed, index.user[index.event_at[clock]], recency)
+    return listed
+
+
+@inline
+def _add_popular(index: LogIndex, shortlist: int, candidates: Candidates, listed: int) -> int:
+    """A shortlist's worth of the most popular users, and more if given users leave it short."""
+    user = 0
+    while user < len(index.popularity_share) and (user < shortlist or listed < shortlist):
+        listed = _add(candidates, listed, as_int64(user), _LEAST_SCORE)
+        user += 1
+    return listed
+
+
+@inline
+def _collect_scores(
+    index: LogIndex, weight: np.float32, candidates: Candidates, listed: int, with_evidence: int
+) -> None:
+    """Move each listed user's sum into their score, and add their popularity."""
+    for at in range(np.uint64(listed)):
+        user = np.uint32(candidates.user[at])
+        candidates.retrieval_score[at] = candidates.sums[user] + weight * index.popularity_share[user]
+        candidates.sums[user] = 0
+    for at in range(np.uint64(listed)):
+        candidates.has_evidence[at] = at < np.uint64(with_evidence)
 
 
 @helper
-def _move_best_to_front(pool: Pool, touched: int, most: int) -> int:
-    for at in range(np.uint64(touched)):
-        pool.histogram[np.uint64(bucket(pool.cheap[at]))] += 1
-    edge, left = _cutoff(pool.histogram, most)
+def _move_best_to_front(candidates: Candidates, listed: int, most: int) -> int:
+    """Returns how many were moved."""
+    user, score, has_evidence = candidates.user, candidates.retrieval_score, candidates.has_evidence
+    for at in range(np.uint64(listed)):
+        candidates.histogram[np.uint64(bucket(score[at]))] += 1
+    edge, left_at_edge = last_bucket(candidates.histogram, most)
     moved = 0
-    for at in range(np.uint64(touched)):
-        level = bucket(pool.cheap[at])
-        if level > edge or (level == edge and left > 0):
-            left -= level == edge
-            pool.user[at], pool.user[moved] = pool.user[moved], pool.user[at]
-            pool.cheap[at], pool.cheap[moved] = pool.cheap[moved], pool.cheap[at]
+    for at in range(np.uint64(listed)):
+        level = bucket(score[at])
+        if level > edge or (level == edge and left_at_edge > 0):
+            left_at_edge -= level == edge
+            user[at], user[moved] = user[moved], user[at]
+            score[at], score[moved] = score[moved], score[at]
+            has_evidence[at], has_evidence[moved] = has_evidence[moved], has_evidence[at]
             moved += 1
     return moved
-
-
-@helper
-def fill_pool(evidence: Evidence, given: Given, query: int, tuning: Tuning, matches: Matches, pool: Pool) -> Findings:
-    """Given users stay out of the pool, because their sums start above zero."""
-    start, stop, now = given.start[query], given.stop[query], as_int64(given.now[query])
-    zero, source = as_int64(0), given.user[start]
-    blend = tuning.blends[int(stop - start == 1)]
-    direct = found = match_cascades(evidence, given, query, matches)
-    for lane in range(0, WAYS, WIDTH):
-        store(pool.scale, lane, splat(1) / (load(matches.totals, lane) + load(tuning.caution, lane)))
-    for match in range(found):
-        weight = splat(_TINY)
-        for lane in range(0, WAYS, WIDTH):
-            rate = load(matches.weights, match * WAYS + lane) * load(pool.scale, lane)
-            weight = weight + rate * load(blend, lane)
-        pool.priority[match] = total(weight)
-    read, budget = _afford(evidence, matches, (zero, found), pool, zero, tuning.event_budget)
-
-    for event in range(start, stop):
-        if given.user[event] >= 0:
-            pool.sums[given.user[event]] = 1
-    touched = _add_members(evidence, matches, pool.read[:read], pool, zero)
-    if source >= 0:
-        own_rate = np.float32(blend[OWN_BLEND] / (evidence.own_cascades[source] + 1))
-        for slot in range(np.uint64(evidence.slot_offsets[source]), np.uint64(evidence.slot_offsets[source + 1])):
-            touched = _touch(pool, touched, evidence.slot_user[slot], own_rate * evidence.slot_values[slot, COUNT])
-
-    if budget > 0 and stop - start <= KIN_UP_TO:
-        for at in range(np.uint64(touched)):
-            pool.cheap[at] = pool.sums[pool.user[at]] ** 2 / np.sqrt(evidence.prior[pool.user[at]])
-        kin = _move_best_to_front(pool, touched, as_int64(KIN))
-        found = match_kin(evidence, pool.user[:kin], pool.cheap, now, matches, found)
-        kinship = 1e-30
-        for match in range(direct, found):
-            kinship += matches.kinship[match]
-        for match in range(direct, found):
-            matches.kinship[match] = matches.kinship[match] / kinship + _TINY
-            pool.priority[match] = blend[KIN_BLEND] * matches.kinship[match]
-        first = read
-        read, _ = _afford(evidence, matches, (direct, found), pool, read, min(budget, tuning.event_budget // 3))
-        touched = _add_members(evidence, matches, pool.read[first:read], pool, touched)
-    for match in range(found):
-        matches.match_of[matches.cascade[match]] = -1
-
-    prior_blend = blend[PRIOR_BLEND]
-    # In a log of a few cascades, the latest events are merely the end of the last one.
-    for clock in range(max(0, now - RECENT_EVENTS) if len(evidence.start_clock) > _FEW_CASCADES else now, now):
-        recency = prior_blend / np.float32(RECENT_EVENTS // 2 + 2 * (now - clock))
-        touched = _touch(pool, touched, evidence.user[evidence.event_at[clock]], recency)
-    popular = 0
-    while popular < len(evidence.prior) and (popular < tuning.shortlist or touched < tuning.shortlist):
-        touched = _touch(pool, touched, popular, _TINY)
-        popular += 1
-    for event in range(start, stop):
-        if given.user[event] >= 0:
-            pool.sums[given.user[event]] = 0
-    for at in range(np.uint64(touched)):
-        user = np.uint32(pool.user[at])
-        pool.cheap[at] = pool.sums[user] + prior_blend * evidence.prior[user]
-        pool.sums[user] = 0
-    work = touched + 8 * found
-    for match in pool.read[:read]:
-        work += pool.cost[match]
-    return Findings(direct, read, _move_best_to_front(pool, touched, tuning.shortlist), touched, work)

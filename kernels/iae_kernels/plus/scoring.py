@@ -1,174 +1,157 @@
-"""The default method's two passes over queries: drawing examples to learn from, and scoring."""
+"""Answering queries: retrieval, features, the re-ranker and calibration, from a query to its head."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from iae_kernels.plus.features import ALONE, CONTEXT, Desk, fill_context, fill_rows
-from iae_kernels.plus.index import Evidence
+from iae_kernels.plus.features.candidate import fill_candidate_features
+from iae_kernels.plus.features.columns import QUERY_COLUMN, QUERY_WIDTH
+from iae_kernels.plus.features.query import fill_query_features
+from iae_kernels.plus.index import IndexedQueries, LogIndex
+from iae_kernels.plus.limits import DEEP_POPULAR, SHORTLIST_DEPTH
 from iae_kernels.plus.mlp import Activations, forward
-from iae_kernels.plus.neighbours import Given
-from iae_kernels.plus.retrieval import PRIOR_BLEND, Pool, Tuning, fill_pool
+from iae_kernels.plus.retrieval import POPULARITY_WEIGHT, RetrievalParams, retrieve
+from iae_kernels.plus.workspace import Candidates, Retrieved, Workspace
 from iae_kernels.ranks.heads import Heads
-from iae_kernels.support.arrays import Float32s, Int32s, Int64s, UInt64s
+from iae_kernels.support.arrays import Bools, Float32s
+from iae_kernels.support.elementary import exp, log
 from iae_kernels.support.jit import inline, kernel
-from iae_kernels.support.rng import below
+from iae_kernels.support.simd import TINY
 
-SURE_DEPTH = 128
-POPULAR = 8192
-_GRAIN = 1 << 24
-
-
-class Drawn(NamedTuple):
-    """Up to `rows.shape[1]` users from each query's shortlist."""
-
-    size: Int64s
-    rows: Float32s
-    log_cheap: Float32s
-    chance: Float32s  # that the user would be drawn
-    step: Int32s  # how many adopters came between the query and this one, or -1 for a silent user
-
-
-class Drawing(NamedTuple):
-    end: Int64s  # per query: where its cascade's events stop
-    work_limit: int
-    state: UInt64s
-
-
-@kernel
-def draw_examples(
-    evidence: Evidence, given: Given, drawing: Drawing, tuning: Tuning, desk: Desk, contexts: Float32s, drawn: Drawn
-) -> int:
-    """Always draws the next adopter, and favours likely users. Returns how many queries fitted the work limit."""
-    pool, step_of, room, work = desk.pool, desk.row_of, drawn.rows.shape[1], 0
-    for query in range(len(drawing.end)):
-        if work > drawing.work_limit:
-            return query
-        findings = fill_pool(evidence, given, query, tuning, desk.matches, pool)
-        fill_context(evidence, given, query, desk, findings, contexts[query])
-        future = given.user[given.stop[query] : drawing.end[query]]
-        work += findings.work + len(future)
-        for step in range(len(future)):
-            if future[step] >= 0:
-                step_of[future[step]] = step
-        adopters, silent_mass = 0, np.float32(1e-9)
-        for at in range(np.uint64(findings.listed)):
-            adopted = step_of[np.uint32(pool.user[at])] >= 0
-            adopters += adopted
-            silent_mass += np.float32(0) if adopted else np.sqrt(pool.cheap[at])
-        adopter_room = min(adopters, room // 3)
-        adopter_chance, silent_scale = adopter_room / max(adopters, 1), (room - adopter_room - 2) / silent_mass
-        # Systematic sampling: each user is drawn with exactly the stated chance, and the room is never exceeded.
-        count, filled = 0, below(drawing.state, _GRAIN) / _GRAIN
-        for at in range(np.uint64(findings.listed)):
-            step = step_of[np.uint32(pool.user[at])]
-            chance = min(1.0, silent_scale * np.sqrt(pool.cheap[at])) if step < 0 else adopter_chance if step else 1.0
-            filled += chance
-            if filled >= 1:
-                filled -= 1
-                pool.user[count], pool.cheap[count] = pool.user[at], pool.cheap[at]
-                drawn.log_cheap[query, count] = np.log(pool.cheap[at])
-                drawn.chance[query, count], drawn.step[query, count] = chance, step
-                count += 1
-        for user in future:
-            if user >= 0:
-                step_of[user] = -1
-        drawn.size[query] = count
-        fill_rows(evidence, given, query, desk, findings.read, drawn.rows[query, :count])
-    return len(drawing.end)
+# Between these, a float32 probability is neither 0 nor 1.
+_LEAST_LOG_ODDS, _MOST_LOG_ODDS = np.float32(-50), np.float32(12)
+_CEILING_STEP = np.float32(0.8)
+# Gaps that rounding cannot close, so that the tail scores below the ceiling and the head above the tail.
+_JUST_BELOW, _JUST_ABOVE = 0.99, 1.001
 
 
 class Scorer(NamedTuple):
-    weights: Float32s
-    calibration: Float32s  # log odds from a context and, last, a log share; for running cascades, then for lone sources
-    usual_lateness: Float32s  # per user
+    retrieval: RetrievalParams
+    weights: Float32s  # of the re-ranker
+    calibration: Float32s  # log odds from the query features and, last, a log share; running, then sources alone
+    usual_position: Float32s  # per user
 
 
-class Workings(NamedTuple):
+class ScoreBuffers(NamedTuple):
     """Scratch for one shortlist."""
 
-    rows: Float32s
-    log_cheap: Float32s
+    candidate_features: Float32s
+    log_retrieval_score: Float32s
     activations: Activations
 
 
-@inline
-def _chance(log_odds: float) -> float:
-    return float(1 / (1 + np.exp(np.float32(min(max(-log_odds, -12), 50)))))
-
-
 class Answers(NamedTuple):
+    depth: int  # how many first ranks need to be right; with 0, only the query features are filled in
+    query_features: Float32s
     heads: Heads
-    lateness: Float32s  # per entry
-    contexts: Float32s
-    deep: bool  # whether ranks past SURE_DEPTH matter
+    expected_position: Float32s  # per entry
+    has_evidence: Bools  # per entry
 
 
 @kernel
 def score_queries(
-    evidence: Evidence, given: Given, tuning: Tuning, scorer: Scorer, desk: Desk, workings: Workings, answers: Answers
+    index: LogIndex, queries: IndexedQueries, scorer: Scorer, workspace: Workspace, buffers: ScoreBuffers, out: Answers
 ) -> None:
-    """Score each shortlist in full. In a deep answer, the rest of the pool follows by its cheap score."""
-    pool, out, heads = desk.pool, workings.activations, answers.heads
-    for query in range(len(given.start)):
-        context, entry = answers.contexts[query], heads.start[query]
-        findings = fill_pool(evidence, given, query, tuning, desk.matches, pool)
-        _, read, listed, touched, _ = findings
-        fill_context(evidence, given, query, desk, findings, context)
-        fill_rows(evidence, given, query, desk, read, workings.rows[:listed])
-        least = np.float32(1e30)
-        for at in range(listed):
-            workings.log_cheap[at] = np.log(pool.cheap[at])
-            least = min(least, pool.cheap[at])
-        forward(scorer.weights, context, workings.rows[:listed], workings.log_cheap, out)
-        calibration, shift = scorer.calibration[int(context[ALONE])], 0.0
-        for column in range(CONTEXT):
-            shift += calibration[column] * context[column]
-        # What a unit of cheap score is worth at the shortlist's lower edge carries over to everyone below it.
-        chances, cheap = 1e-30, 1e-30
-        for at in range(listed):
-            out.score[at] = _chance(shift + calibration[CONTEXT] * out.score[at])
-            nearness = (least / pool.cheap[at]) ** 2
-            chances, cheap = chances + nearness * out.score[at], cheap + nearness * pool.cheap[at]
-        worth, prior_blend = np.float32(chances / cheap), tuning.blends[int(context[ALONE]), PRIOR_BLEND]
-        ceiling = _ceiling(out.score[:listed], min(worth * least, np.float32(1)))
-
-        # The tail cannot be merged with the head, so a deep head takes in the popular users, down to `tail_prior`.
-        popular = min(POPULAR, len(evidence.prior))
-        tail_prior = evidence.prior[popular - 1]
-        tail_worth = min(worth * prior_blend, 0.99 * ceiling / tail_prior)
-        lowest = np.float32(1.001 * tail_worth * tail_prior)
-        if answers.deep:
-            touched = _add_popular(evidence, pool, touched, popular, prior_blend)
-        for at in range(np.uint64(touched if answers.deep else listed)):
-            user = pool.user[at]
-            chance, late = min(worth * pool.cheap[at], ceiling), scorer.usual_lateness[np.uint32(user)]
-            if at < listed:
-                chance, late = out.score[at], min(max(late + out.lateness[at], np.float32(0)), np.float32(1))
-            heads.user[entry], heads.score[entry], answers.lateness[entry] = user, max(chance, lowest), late
-            entry += (at < listed) | (user < popular) | (chance > lowest)
-        heads.stop[query], heads.slope[query] = entry, tail_worth / len(evidence.start_clock)
+    for query in range(len(queries.start)):
+        retrieved = retrieve(index, queries, query, scorer.retrieval, workspace)
+        query_row, rows = out.query_features[query], buffers.candidate_features[: retrieved.shortlist]
+        fill_query_features(index, queries, query, workspace, retrieved, query_row)
+        if out.depth == 0:
+            continue
+        fill_candidate_features(index, queries, query, workspace, retrieved, rows)
+        for at in range(np.uint64(len(rows))):
+            buffers.log_retrieval_score[at] = log(workspace.candidates.retrieval_score[at])
+        forward(scorer.weights, query_row, rows, buffers.log_retrieval_score, buffers.activations)
+        alone = int(query_row[QUERY_COLUMN.source_alone])
+        _calibrate(scorer.calibration[alone], query_row, buffers.activations.score[: len(rows)])
+        _write_head(index, scorer, alone, workspace.candidates, retrieved, buffers.activations, out, query)
 
 
 @inline
-def _add_popular(evidence: Evidence, pool: Pool, touched: int, popular: int, prior_blend: float) -> int:
-    for at in range(np.uint64(touched)):
-        if pool.user[at] < popular:
-            pool.sums[np.uint32(pool.user[at])] = 1
-    for user in range(np.uint64(popular)):
-        pool.user[touched], pool.cheap[touched] = user, prior_blend * evidence.prior[user]
-        touched += pool.sums[user] == 0
-        pool.sums[user] = 0
-    return touched
+def _calibrate(coefficients: Float32s, query_row: Float32s, scores: Float32s) -> None:
+    """Turn log shares of the shortlist into probabilities, in place."""
+    shift, slope = np.float32(0), coefficients[QUERY_WIDTH]
+    for column in range(QUERY_WIDTH):
+        shift += coefficients[column] * query_row[column]
+    for at in range(np.uint64(len(scores))):
+        log_odds = min(max(shift + slope * scores[at], _LEAST_LOG_ODDS), _MOST_LOG_ODDS)
+        scores[at] = np.float32(1) / (np.float32(1) + exp(-log_odds))
 
 
 @inline
-def _ceiling(chances: Float32s, ceiling: np.float32) -> np.float32:
-    """Lower the most that anyone off the shortlist may score, until the first SURE_DEPTH ranks need only the list."""
-    while True:
+def _write_head(
+    index: LogIndex,
+    scorer: Scorer,
+    alone: int,
+    candidates: Candidates,
+    retrieved: Retrieved,
+    reranked: Activations,
+    out: Answers,
+    query: int,
+) -> None:
+    """List the shortlist and, in a deep answer, the other candidates after it by their retrieval score."""
+    shortlist, listed, heads = retrieved.shortlist, retrieved.shortlist, out.heads
+    popularity_weight = scorer.retrieval.weights[alone, POPULARITY_WEIGHT]
+    per_score, ceiling = _below_shortlist(reranked.score[:shortlist], candidates.retrieval_score)
+    # The tail cannot be merged with the head, so a deep head takes in the popular users, down to `tail_share`.
+    popular = min(DEEP_POPULAR, len(index.popularity_share))
+    tail_share = index.popularity_share[popular - 1]
+    per_tail_share = min(per_score * popularity_weight, _JUST_BELOW * ceiling / tail_share)
+    lowest = np.float32(_JUST_ABOVE * per_tail_share * tail_share)
+    if out.depth > SHORTLIST_DEPTH:
+        listed = _list_popular(index, candidates, retrieved.candidates, popular, popularity_weight)
+
+    entry = heads.start[query]
+    for at in range(np.uint64(listed)):
+        user = candidates.user[at]
+        probability = min(per_score * candidates.retrieval_score[at], ceiling)
+        position = scorer.usual_position[np.uint32(user)]
+        if at < shortlist:
+            probability = reranked.score[at]
+            position = min(max(position + reranked.position[at], np.float32(0)), np.float32(1))
+        heads.user[entry], heads.score[entry] = user, max(probability, lowest)
+        out.expected_position[entry], out.has_evidence[entry] = position, candidates.has_evidence[at]
+        entry += (at < shortlist) | (user < popular) | (probability > lowest)
+    heads.stop[query], heads.slope[query] = entry, per_tail_share / len(index.start_clock)
+
+
+@inline
+def _below_shortlist(probabilities: Float32s, retrieval_scores: Float32s) -> tuple[np.float32, np.float32]:
+    """For users off the shortlist: the probability that a unit of retrieval score is worth, and the most they get.
+
+    The worth is measured at the shortlist's lower edge. The ceiling leaves it the first SHORTLIST_DEPTH ranks.
+    """
+    least = np.float32(1 / TINY)
+    for at in range(np.uint64(len(probabilities))):
+        least = min(least, retrieval_scores[at])
+    probability, score = np.float32(TINY), np.float32(TINY)
+    for at in range(np.uint64(len(probabilities))):
+        nearness_to_edge = least / retrieval_scores[at]
+        nearness_to_edge *= nearness_to_edge
+        probability += nearness_to_edge * probabilities[at]
+        score += nearness_to_edge * retrieval_scores[at]
+    per_score = np.float32(probability / score)
+    ceiling = min(per_score * least, np.float32(1))
+    while ceiling > TINY:
         above = 0
-        for chance in chances:
-            above += chance > ceiling
-        if above >= min(SURE_DEPTH, len(chances)) or not ceiling > 1e-30:
-            return ceiling
-        ceiling *= np.float32(0.8)
+        for at in range(np.uint64(len(probabilities))):
+            above += probabilities[at] > ceiling
+        if above >= min(SHORTLIST_DEPTH, len(probabilities)):
+            break
+        ceiling *= _CEILING_STEP
+    return per_score, ceiling
+
+
+@inline
+def _list_popular(index: LogIndex, candidates: Candidates, listed: int, popular: int, weight: np.float32) -> int:
+    """Append those of the `popular` first users who are not yet candidates. Returns how many are listed."""
+    already_listed = candidates.sums
+    for at in range(np.uint64(listed)):
+        if candidates.user[at] < popular:
+            already_listed[np.uint32(candidates.user[at])] = 1
+    for user in range(np.uint64(popular)):
+        candidates.user[listed], candidates.has_evidence[listed] = user, False
+        candidates.retrieval_score[listed] = weight * index.popularity_share[user]
+        listed += already_listed[user] == 0
+        already_listed[user] = 0
+    return listed

@@ -7,7 +7,7 @@ from iae_kernels.support.jit import kernel
 from iae_kernels.support.rng import below
 
 # Columns of what is known about a slot.
-COUNT, SMALL_COUNT, PLACES, CLOSENESS = range(4)
+COUNT, SMALL_COUNT, POSITIONS, CLOSENESS, SLOT_VALUES = range(5)
 
 _SILENT_MARGIN = 2.0
 
@@ -48,10 +48,10 @@ def train_with_silent_users(
 
 @kernel
 def count_slots(spaces: Spaces, values: Float32s) -> None:
-    """Add up each slot's cascades: plainly, with small ones counting more, and by relative place."""
+    """Add up each slot's cascades: plainly, with small ones counting more, and by relative position."""
     for cascade in range(len(spaces.event_offsets) - 1):
         start, stop = spaces.event_offsets[cascade], spaces.event_offsets[cascade + 1]
         for event in range(start, stop):
             values[spaces.slot[event], COUNT] += 1
             values[spaces.slot[event], SMALL_COUNT] += 1 / (stop - start)
-            values[spaces.slot[event], PLACES] += (event - start + 0.5) / (stop - start) - 0.5
+            values[spaces.slot[event], POSITIONS] += (event - start + 0.5) / (stop - start) - 0.5

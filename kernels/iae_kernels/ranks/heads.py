@@ -7,7 +7,8 @@ import numpy as np
 from iae_kernels.support.arrays import Float32s, Float64s, Int32s, Int64s
 from iae_kernels.support.jit import helper
 
-IN_TAIL, GIVEN = -1, -2
+# In place of an entry: the user has none, or is one of the query's given users and so is not ranked.
+IN_TAIL, EXCLUDED = -1, -2
 
 
 class Queries(NamedTuple):
@@ -40,4 +41,4 @@ def mark_entries(heads: Heads, queries: Queries, query: int, entry_of: Int32s, o
         entry_of[np.uint32(heads.user[entry])] = np.int32(entry) if on else IN_TAIL
     for event in range(queries.start[query], queries.stop[query]):
         if queries.user[event] >= 0:
-            entry_of[queries.user[event]] = GIVEN if on else IN_TAIL
+            entry_of[queries.user[event]] = EXCLUDED if on else IN_TAIL

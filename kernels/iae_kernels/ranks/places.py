@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iae_kernels.ranks.heads import GIVEN, IN_TAIL, Heads, Queries, mark_entries
+from iae_kernels.ranks.heads import EXCLUDED, IN_TAIL, Heads, Queries, mark_entries
 from iae_kernels.ranks.sorting import sort_best, sort_key
 from iae_kernels.support.arrays import Int32s, Int64s, as_bool, as_int64
 from iae_kernels.support.jit import helper, inline, kernel
@@ -61,7 +61,7 @@ def _place_in_head(heads: Heads, bits: Int32s, query: int, entry_of: Int32s, tal
         count = as_int64(0)
         for entry in range(np.uint64(start), np.uint64(min(start + PROBES, heads.stop[query]))):
             probes[0, np.uint64(count)] = sort_key(bits[entry], heads.user[entry])
-            count += entry_of[np.uint32(heads.user[entry])] != GIVEN
+            count += entry_of[np.uint32(heads.user[entry])] != EXCLUDED
         _count_keys_above(keys, size, probes, count)
         for probe in range(np.uint64(count)):
             ahead[np.uint64(probes[1, probe])] += 1
@@ -93,7 +93,7 @@ def place_users(
                 counted, vacated[:] = True, 0
                 for entry in range(np.uint64(heads.start[query]), np.uint64(heads.stop[query])):
                     vacated[np.uint32(heads.user[entry]) // BLOCK + 1] += (
-                        entry_of[np.uint32(heads.user[entry])] != GIVEN
+                        entry_of[np.uint32(heads.user[entry])] != EXCLUDED
                     )
                 for event in range(queries.start[query], queries.stop[query]):
                     vacated[queries.user[event] // BLOCK + 1] += queries.user[event] >= 0

@@ -17,6 +17,8 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import caching
 
+from iae_kernels.support.linking import HelperCompiler
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parents[1]
@@ -98,9 +100,9 @@ def kernel(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call. Calling it from Python is an error: it has no wrapper."""
-    return cast(Function, _compile(function, no_cpython_wrapper=True))
+    return cast(Function, _compile(function, no_cpython_wrapper=True, pipeline_class=HelperCompiler))
 
 
 def inline(function: Function) -> Function:
     """A helper for inner loops, compiled into each of its callers."""
-    return cast(Function, _compile(function, no_cpython_wrapper=True, forceinline=True))
+    return cast(Function, _compile(function, no_cpython_wrapper=True, pipeline_class=HelperCompiler, forceinline=True))

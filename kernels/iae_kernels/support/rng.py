@@ -28,6 +28,12 @@ def below(state: UInt64s, limit: int) -> int:
     return as_int64(((draw(state) >> np.uint64(32)) * np.uint64(limit)) >> np.uint64(32))
 
 
+@inline
+def uniform(state: UInt64s) -> float:
+    """A number in [0, 1), from a draw's first 53 bits."""
+    return float(draw(state) >> np.uint64(11)) * 2.0**-53
+
+
 @helper
 def coprime_step(state: UInt64s, size: int) -> int:
     """A step that, taken modulo `size`, reaches every index once: a shuffled order that needs no list."""

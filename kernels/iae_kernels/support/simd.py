@@ -14,11 +14,14 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 WIDTH = 8
+TINY = 1e-30
+"""Keeps a float32 divisor from being zero. Its reciprocal is larger than any score."""
 
 SimdVector = Any
 
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
 _INTS = ir.VectorType(ir.IntType(32), WIDTH)
+EXPONENT_BIAS, FRACTION_BITS = 127, 23  # of a float32
 _ZEROS = ir.Constant(_FLOATS, [0.0] * WIDTH)
 
 
@@ -30,7 +33,7 @@ class _VectorType(types.Type):  # type: ignore[misc]
     pass
 
 
-_vector = _VectorType("lanes")
+_vector = _VectorType("simd_vector")
 register_model(_VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _FLOATS))
 
 
@@ -69,6 +72,12 @@ def load(builder: Any, array: Any, index: Any) -> Any:
 @_operation(types.void, None, types.int64, _vector)
 def store(builder: Any, array: Any, index: Any, value: Any) -> Any:
     builder.store(value, _address(builder, array, index), align=4)
+
+
+@_operation(types.void, None, types.int64, _vector)
+def add_to(builder: Any, array: Any, index: Any, amount: Any) -> Any:
+    address = _address(builder, array, index)
+    builder.store(builder.fadd(builder.load(address, align=4), amount, flags=("contract",)), address, align=4)
 
 
 @_operation(_vector, types.float32)
@@ -114,11 +123,18 @@ def where_disjoint(builder: Any, first: Any, second: Any, value: Any) -> Any:
     return builder.select(builder.icmp_unsigned("==", common, ir.Constant(_INTS, [0] * WIDTH)), value, _ZEROS)
 
 
-@_operation(_vector, _vector)
-def rough_log2(builder: Any, value: Any) -> Any:
-    """Exact at powers of two and straight between them: a positive float's bits, read as a number."""
-    bits = builder.sub(builder.bitcast(value, _INTS), ir.Constant(_INTS, [127 << 23] * WIDTH))
-    return builder.fmul(builder.sitofp(bits, _FLOATS), ir.Constant(_FLOATS, [2.0**-23] * WIDTH))
+@intrinsic  # type: ignore[untyped-decorator]
+def rough_log2(typing: Any, value: Any) -> Any:
+    """Of a vector or of one number. Exact at powers of two and straight between them: a float's bits as a number."""
+    kind, floats, integers = (
+        (_vector, _FLOATS, _INTS) if value == _vector else (types.float32, ir.FloatType(), ir.IntType(32))
+    )
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        bits = builder.sub(builder.bitcast(values[0], integers), integers(EXPONENT_BIAS << FRACTION_BITS))
+        return builder.fmul(builder.sitofp(bits, floats), floats(2.0**-FRACTION_BITS))
+
+    return kind(kind), generate
 
 
 def _define_operator(symbol: Any, instruction: str) -> None:

@@ -7,7 +7,8 @@ import pytest
 
 from iae_fast import ReadOptions, prepare
 from iae_fast.errors import InputError
-from iae_fast.read import lines, read
+from iae_fast.read import lines
+from iae_fast.read.log import read
 from tests.read import naive
 
 LAYOUTS = list(naive.WRITERS)

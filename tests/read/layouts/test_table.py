@@ -4,7 +4,7 @@ import pytest
 
 from iae_fast import ReadOptions, prepare
 from iae_fast.errors import InputError
-from iae_fast.read import read
+from iae_fast.read.log import read
 from tests.read import naive
 
 ROWS = "m,b,2\nm,a,1\n"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from iae_fast.errors import TrainingError
+from iae_fast.errors import TrainingError, argument
 from iae_fast.methods.base import Job
 
 CUT = 100
@@ -22,7 +22,8 @@ def check_size(job: Job) -> None:
         needs = [(2 * dim * (users + 4 * dim), MAX_WEIGHTS, "weights"), (events * users, MAX_LOGITS, "scores an epoch")]
     for needed, limit, what in needs:
         if needed > limit:
+            lower_dim = f"a lower {argument('dim')}, " if what == "weights" else ""
             raise TrainingError(
                 f"{job.settings.method} would need {needed:,} {what} for this log, past its limit of {limit:,.0f}. "
-                f"Use {'a lower --dim, ' * (what == 'weights')}a part of the log (--since) or another method."
+                f"Use {lower_dim}a later part of the log or another method."
             )

@@ -6,9 +6,14 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
+from iae_fast.core.history import History
+from iae_fast.methods.base import MAX_WEIGHT
 from iae_fast.methods.baselines.dense import DenseRanker, distances_from, simd_aligned
-from iae_fast.methods.baselines.neural.links import linked
+from iae_fast.methods.baselines.neural.links import ends_of, linked
+from iae_fast.methods.logistic import sigmoid
 from iae_fast.methods.vectors import vector_table
+from iae_fast.settings import Settings
+from iae_fast.storage.checks import ANY_LENGTH, ArrayChecker, require
 from iae_kernels.support.arrays import Float32s, Int32s, Int64s
 
 
@@ -31,8 +36,8 @@ class TopoLstmRanker(_NeuralRanker):
             hidden, cell = states[:at][before].sum(axis=0) / max(1, int(before.sum()))
             gates = _times(weights["gates"], np.append(weights["embedding"][user], hidden)) + weights["gate_bias"]
             enter, forget, fresh, leave = gates.reshape(4, -1)
-            cell = _sigmoid(forget) * cell + _sigmoid(enter) * np.tanh(fresh)
-            states[at] = _sigmoid(leave) * np.tanh(cell), cell
+            cell = sigmoid(forget) * cell + sigmoid(enter) * np.tanh(fresh)
+            states[at] = sigmoid(leave) * np.tanh(cell), cell
             hidden_sum += states[at, 0]
             if at + 1 in wanted:
                 yield _times(weights["output"], hidden_sum / (at + 1)) + weights["output_bias"]
@@ -56,12 +61,29 @@ class DceRanker(_NeuralRanker):
                 yield np.log(hazard).astype(np.float32)
 
 
+def check_topo_lstm(checker: ArrayChecker, history: History, settings: Settings) -> None:
+    assert settings.dim
+    users, dim = history.users, settings.dim
+    shapes: dict[str, tuple[int, ...]] = {
+        "embedding": (users, dim),
+        "gates": (4 * dim, 2 * dim),
+        "gate_bias": (4 * dim,),
+        "output": (users, dim),
+        "output_bias": (users,),
+    }
+    for name, shape in shapes.items():
+        checker.numbers(name, np.float32, shape, -MAX_WEIGHT, MAX_WEIGHT)
+    links = checker.numbers("links", np.int64, (ANY_LENGTH,), lowest=0)
+    valid = np.all(links[1:] > links[:-1]) and np.max(ends_of(links), initial=0) < users
+    require(valid, "its graph is out of order, or links users that its log does not have")
+
+
+def check_dce(checker: ArrayChecker, history: History, settings: Settings) -> None:
+    assert settings.dim
+    checker.numbers("embedding", np.float32, (history.users, settings.dim), -MAX_WEIGHT, MAX_WEIGHT)
+
+
 def _times(matrix: Float32s, vector: Float32s) -> Float32s:
     # Not `@`: BLAS would start threads of its own under each of the caller's.
     product: Float32s = np.einsum("ij,j->i", matrix, vector)
     return product
-
-
-def _sigmoid(values: Float32s) -> Float32s:
-    squashed: Float32s = (1 + np.tanh(values / 2)) / 2
-    return squashed

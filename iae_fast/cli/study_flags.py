@@ -8,15 +8,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from iae_fast.errors import InputError
+import iae_fast
+from iae_fast.cli.input_flags import check_files_or_dataset
+from iae_fast.cli.outputs import check_table_outputs
 from iae_fast.read.options import ReadOptions
-from iae_fast.runtime.files import check_outputs
-from iae_fast.settings import Solver
 
 if TYPE_CHECKING:
     from iae_fast.study.parts import Parts
 
-_FIXED = "Fix this for every method that has it."
 
 Valid = Annotated[
     str | None, typer.Option(metavar="FILE", help="Cascades to choose settings on.  [default: carved from INPUT]")
@@ -26,10 +25,6 @@ Split = Annotated[
     typer.Option(metavar="moment|start|random", help="How to hold out a fifth of INPUT.  [default: moment]"),
 ]
 Seeds = Annotated[int, typer.Option(help="Fit each method so many times, from --seed up.")]
-FixedSolver = Annotated[Solver | None, typer.Option(help=_FIXED)]
-FixedCount = Annotated[int | None, typer.Option(help=_FIXED)]
-FixedRate = Annotated[float | None, typer.Option(help=_FIXED)]
-Deterministic = Annotated[bool, typer.Option("--deterministic", help="Never let threads race, so that runs repeat.")]
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the results as .csv, .parquet or .jsonl.")
 ]
@@ -43,11 +38,7 @@ def listed(text: str) -> list[str]:
 def check_study_outputs(
     output: Path | None, report: Path | None, inputs: Iterable[str | Path | None], more: Iterable[Path] = ()
 ) -> None:
-    check_outputs([output, report, *more], inputs)
-    if output:
-        from iae_fast.storage.tables import check_format
-
-        check_format(output)
+    check_table_outputs([output], inputs, [report, *more])
     if report:
         from iae_fast.study.report.page import check_report_extra
 
@@ -63,15 +54,10 @@ def chosen_parts(
     graph: Path | None,
     options: ReadOptions,
 ) -> "Parts":
-    from iae_fast.study.parts import Parts
-
-    if bool(inputs) == bool(dataset):
-        raise InputError("Give either input files or --dataset NAME.")
+    check_files_or_dataset(inputs, dataset, chooses_split=any(held_out) or bool(split))
     if not dataset:
-        return Parts(inputs or [], *held_out, split=split, seed=seed, graph=graph, options=options)
-    if any(held_out) or split:
-        raise InputError("A named data set has its own split; leave out the flags that choose one.")
-    return Parts.of_dataset(dataset, seed=seed, graph=graph, options=options)
+        return iae_fast.Parts(inputs or [], *held_out, split=split, seed=seed, graph=graph, options=options)
+    return iae_fast.Parts.of_dataset(dataset, seed=seed, graph=graph, options=options)
 
 
 def command_line() -> str:

@@ -1,15 +1,19 @@
 """The arguments and flags that say what to read, defined once for every command."""
 
 import functools
-import inspect
-from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from iae_fast.read.options import DEFAULTS, ReadOptions
+from iae_fast.cli.flags import Command, with_flag_group
+from iae_fast.errors import InputError
+from iae_fast.read.options import ReadOptions
 from iae_fast.runtime.files import check_outputs
+
+if TYPE_CHECKING:
+    from iae_fast.read.log import Log
+
 
 Inputs = Annotated[
     list[str] | None,
@@ -51,27 +55,34 @@ _FLAGS = {
 }
 
 
-def with_read_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Replace a command's parameter `options: ReadOptions` by one flag for each option."""
+def with_read_options(command: Command) -> Command:
+    """Replace a command's parameter `options` by one flag for each field of `ReadOptions`."""
 
     @functools.wraps(command)
-    def run(**arguments: Any) -> None:
-        given = {name: value for name in _FLAGS if (value := arguments.pop(name)) is not None}
+    def guarded(options: ReadOptions, **arguments: Any) -> None:
         # Two inputs that no command lists among its own: the excluded users, and a file piped in with `<`.
         outputs = [Path(path) for name, path in arguments.items() if name.endswith(("output", "report")) and path]
-        check_outputs(outputs, [given.get("exclude_users"), "/dev/stdin"])
-        command(**arguments, options=ReadOptions(**given))
+        check_outputs(outputs, [str(options.exclude_users) if options.excludes_users else None, "/dev/stdin"])
+        command(**arguments, options=options)
 
-    signature = inspect.signature(command, eval_str=True)
-    own = [parameter for parameter in signature.parameters.values() if parameter.name != "options"]
-    flags = [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=_default(name), annotation=annotation)
-        for name, annotation in _FLAGS.items()
-    ]
-    run.__signature__ = signature.replace(parameters=own + flags)  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in own + flags}
-    return run
+    return with_flag_group(guarded, "options", ReadOptions, _FLAGS)
 
 
-def _default(name: str) -> bool | None:
-    return False if getattr(DEFAULTS, name) is False else None
+def check_files_or_dataset(inputs: list[str] | None, dataset: str | None, chooses_split: bool = False) -> None:
+    if bool(inputs) == bool(dataset):
+        raise InputError("Give either input files or --dataset NAME.")
+    if dataset and chooses_split:
+        raise InputError("A named data set has its own split; leave out the flags that choose one.")
+
+
+def chosen_log(inputs: list[str] | None, dataset: str | None, part: str, options: ReadOptions) -> "Log":
+    """The files, or one part of a named data set, with `options` already applied."""
+    check_files_or_dataset(inputs, dataset)
+    if not dataset:
+        from iae_fast.read.log import read
+
+        return read(inputs or [], options).cascades
+    from iae_fast.data.datasets import load_dataset
+
+    log: Log = getattr(load_dataset(dataset, options), part)
+    return log

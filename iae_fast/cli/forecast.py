@@ -1,0 +1,42 @@
+"""`iae-fast forecast`."""
+
+import iae_fast
+from iae_fast.cli.flags import Json, ModelPath, Threads
+from iae_fast.cli.input_flags import with_read_options
+from iae_fast.cli.outputs import check_table_outputs
+from iae_fast.cli.query_flags import After, AllSources, CascadeFiles, Output, Sources, give_answer
+from iae_fast.cli.terminal import progress_bars
+from iae_fast.read.options import ReadOptions
+
+
+@with_read_options
+def forecast(
+    model: ModelPath,
+    *,
+    source: Sources = None,
+    after: After = None,
+    cascades: CascadeFiles = None,
+    all_sources: AllSources = False,
+    output: Output = None,
+    json: Json = False,
+    threads: Threads = None,
+    options: ReadOptions,
+) -> None:
+    """Predict how many more users will share each message, the furthest-going first.
+
+    \b
+    Examples:
+      iae-fast forecast model.iae --cascades today.csv
+      iae-fast forecast model.iae --all-sources -o reach.csv
+    """
+    check_table_outputs([output], [model, *(cascades or ())])
+    with progress_bars():
+        table = iae_fast.load(model).forecast(
+            source or None,
+            after=after or (),
+            cascades=cascades or None,
+            all_sources=all_sources,
+            threads=threads,
+            options=options,
+        )
+    give_answer([table], output, json)

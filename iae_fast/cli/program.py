@@ -1,0 +1,75 @@
+"""The program `iae-fast`: its commands, and how it starts and ends."""
+
+import atexit
+import gc
+import logging
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from iae_fast.cli.compare import compare
+from iae_fast.cli.datasets import datasets
+from iae_fast.cli.demo import demo
+from iae_fast.cli.evaluate import evaluate
+from iae_fast.cli.fit import fit
+from iae_fast.cli.flags import as_flag
+from iae_fast.cli.forecast import forecast
+from iae_fast.cli.info import info
+from iae_fast.cli.prepare import prepare
+from iae_fast.cli.rank import rank
+from iae_fast.cli.sweep import sweep
+from iae_fast.cli.terminal import NoteHandler, note
+from iae_fast.errors import IaeError, spell_arguments
+from iae_fast.version import __version__
+
+_INTERRUPTED = 130
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
+
+app = typer.Typer(
+    help="Predict who will share a message, and in what order. Start with: iae-fast demo",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (demo, prepare, fit, rank, forecast, evaluate, compare, sweep, info, datasets):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"iae-fast {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    # Looking for cycles among Numba's objects, while they load and again at exit, slows every short command.
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+    spell_arguments(as_flag)
+    for name in ("iae_fast", "iae_kernels"):
+        logging.getLogger(name).setLevel(logging.INFO)
+        logging.getLogger(name).addHandler(NoteHandler())
+    try:
+        app(prog_name="iae-fast")
+    except (IaeError, OSError, MemoryError) as error:
+        note(f"Error: {str(error) or 'out of memory.'}")
+        sys.exit(1)
+    except SystemExit as ending:
+        if ending.code == _INTERRUPTED:
+            # Files are already cleaned up, and an ordinary exit would wait for every thread's current task.
+            sys.stdout.flush()
+            os._exit(_INTERRUPTED)
+        raise

@@ -1,0 +1,89 @@
+"""Every feature of the default method, against its twin in `tests/naive_features.py`."""
+
+import functools
+from math import nan
+
+import numpy as np
+import pytest
+
+import iae_fast
+from iae_fast.methods.plus.signals import SIGNALS
+from iae_kernels.plus.features.columns import CANDIDATE, QUERY
+from iae_kernels.plus.silent import CLOSENESS
+from tests import naive_features
+from tests.features import sample_of
+from tests.logs import random_log, table_of
+from tests.naive_features import Case, Event
+
+# The three most popular users start every cascade. The log runs from 0 to 600,000, and cascade 20 starts at 200,000.
+QUERIES = {
+    "a source alone": [(0, 400_000.5)],
+    "no times": [(1, nan), (9, nan)],
+    "amid a past cascade": [(2, 100_000.5), (7, 150_000.5), (11, 200_008.5)],
+    "a source without a time": [(0, nan), (9, 50_000.5)],
+    "strangers": [(-1, 500_000.5), (5, 500_100.5), (-1, 700_000.5)],
+    "only a stranger": [(-1, 300_000.5)],
+    "too long for two hops": [(user, 590_000.5 + 3 * place) for place, user in enumerate((1, 8, 4, 15, 0, 12))],
+}
+
+
+@functools.cache
+def model_of(seed):
+    return iae_fast.fit(random_log(seed, cascades=60, users=24, longest=12))
+
+
+def case_of(model, given):
+    log, parameters = model.history.log, model.ranker.parameters
+    events = [Event(*event) for event in zip(log.user.tolist(), log.time.tolist(), log.position.tolist(), strict=True)]
+    cascades = [events[start:stop] for start, stop in zip(log.offsets[:-1], log.offsets[1:], strict=True)]
+    slots, source = parameters.slots, given[0][0]
+    space = range(slots.offsets[source], slots.offsets[source + 1]) if source >= 0 else ()
+    closeness = {slots.user[slot]: slots.values[slot, CLOSENESS] for slot in space}
+    return Case(cascades, [Event(*event) for event in given], parameters.short_wait, SIGNALS, closeness)
+
+
+def test_every_feature_has_a_twin():
+    assert list(naive_features.CANDIDATE) == list(CANDIDATE.column_of)
+    assert list(naive_features.QUERY) == list(QUERY.column_of)
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("query", QUERIES)
+def test_features_equal_their_twins(query, seed):
+    model = model_of(seed)
+    case = case_of(model, QUERIES[query])
+    users, sample = sample_of(model.ranker.index, *zip(*QUERIES[query], strict=True))
+    assert sorted(users) == sorted(case.candidates)
+    for name, twin in naive_features.QUERY.items():
+        assert sample.query_features[0, QUERY.column_of[name]] == pytest.approx(float(twin(case)), abs=1e-4), name
+    for name, twin in naive_features.CANDIDATE.items():
+        found = sample.candidate_features[0, : len(users), CANDIDATE.column_of[name]]
+        assert found == pytest.approx([twin(case, user) for user in users], abs=1e-4), name
+
+
+def test_the_queries_make_every_feature_vary():
+    """A twin proves nothing where its feature stays at its floor."""
+    drawn = [sample_of(model_of(0).ranker.index, *zip(*given, strict=True)) for given in QUERIES.values()]
+    candidate_rows = np.concatenate([sample.candidate_features[0, : len(users)] for users, sample in drawn])
+    query_rows = np.concatenate([sample.query_features for _, sample in drawn])
+    for table, rows, expected in ((CANDIDATE, candidate_rows, []), (QUERY, query_rows, ["constant"])):
+        assert [name for name, column in table.column_of.items() if np.ptp(rows[:, column]) < 0.01] == expected
+
+
+def test_a_sample_always_holds_the_next_adopter_and_stands_for_the_whole_shortlist():
+    model, adopters = iae_fast.fit(random_log(0, cascades=150, users=400)), list(range(300, 340))
+    users, sample = sample_of(model.ranker.index, [0], [nan], adopters, rows=48)
+    steps, inclusion = sample.step[0, : len(users)], sample.inclusion[0, : len(users)]
+    assert steps.tolist() == [adopters.index(user) if user in adopters else -1 for user in users]
+    assert inclusion[users.index(300)] == 1
+    assert np.sum(1 / inclusion) == pytest.approx(model.history.users, rel=0.2)
+
+
+def test_a_cascade_longer_than_every_limit_leaves_the_workspace_clean():
+    everybody = [(user, user) for user in range(12_000)]
+    index = iae_fast.fit(table_of([everybody, everybody[::-7], everybody[:50]])).ranker.index
+    before = sample_of(index, [3], [nan], rows=48)
+    sample_of(index, range(0, 9000, 2), np.arange(4500), rows=48)
+    after = sample_of(index, [3], [nan], rows=48)
+    assert before[0] == after[0]
+    assert np.array_equal(before[1].candidate_features, after[1].candidate_features)
