@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint docs bench
 
 demo: .venv/has-core
 	$(BIN)/iae-fast demo
@@ -14,6 +14,10 @@ lint: .venv/has-lint .venv/has-test .venv/has-neural
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
+
+docs: .venv/has-core
+	$(BIN)/python -m docs.generate
 
 bench: .venv/has-bench
 	$(BIN)/pytest bench -q --benchmark-columns=min $(ARGS)

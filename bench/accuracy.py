@@ -1,6 +1,6 @@
 """The default method's figures on the seven sets: `python -m bench.accuracy [test] [ablation]`.
 
-Prints the tables of docs/accuracy.md and docs/how-it-works.md, and draws the reliability plot.
+Prints the tables of docs/results/accuracy.md and docs/results/ablation.md, and draws the reliability plot.
 """
 
 import sys
@@ -27,35 +27,23 @@ from iae_fast.methods.plus.ranker import PlusRanker
 from iae_fast.methods.plus.training import train as train_plus
 from iae_fast.prediction.standings import standings
 from iae_fast.runtime.workers import Workers
-from iae_kernels.plus import features as inputs
-from iae_kernels.plus.index import PLACE
-from iae_kernels.plus.neighbours import KINDRED
+from iae_kernels.plus.columns import CANDIDATE, USER_STAT
 from iae_kernels.plus.silent import CLOSENESS
 
 SETS = ("twitter-569", "memes", "twitter", "douban", "android", "christianity", "memetracker")
 NEXT_SETS = SETS[2:]
 SEEDS = (0, 1, 2)
 WORKERS = Workers(2)
-PLOT = Path(__file__).parents[1] / "docs" / "figures" / "reliability.png"
+PLOT = Path(__file__).parents[1] / "docs" / "results" / "figures" / "reliability.png"
 BINS = np.append(0, np.geomspace(0.003, 1, 12))
 
-HIDDEN = {
-    "the space's distance": [inputs.SPACE],
-    "the source's own counts": [inputs.OWN_RATE, inputs.OWN_SMALL_RATE, inputs.OWN_PLACE],
-    "pooled cascades": [*range(inputs.FIRST_TRACE), inputs.HITS, inputs.POOLED_PLACE],
-    "nearness to given users": range(inputs.FIRST_TRACE, inputs.FIRST_TRACE + KINDRED),
-    "two hops": [inputs.FIRST_TRACE + KINDRED],
-    "recent activity": range(inputs.LAST_SEEN, inputs.HITS),
-    "the user's habits": range(inputs.FIRST_TRAIT, inputs.SPACE),
-}
 
-
-def marks(ranker, test, task, **options):
+def scores_of(ranker, test, task, **options):
     return score_ranker(ranker, held_out_queries(ranker.history, test, task, **options), WORKERS)
 
 
 def best_counting(history, test):
-    found = (marks(find_method(name).ranker(history, {}), test, "audience").metrics["map"] for name in COUNTING)
+    found = (scores_of(find_method(name).ranker(history, {}), test, "audience").metrics["map"] for name in COUNTING)
     return max(found, key=np.mean)
 
 
@@ -91,7 +79,7 @@ def log_errors(model, test):
 def mean_position_order(model, test):
     held_out = held_out_queries(model.history, test, "order")
     found = standings(model.ranker, held_out.queries, held_out.goal, held_out.offsets, held_out.target, WORKERS)
-    place = np.append(model.ranker.index.evidence.traits[:, PLACE], 0)[held_out.target]
+    place = np.append(model.ranker.index.arrays.user_stats[:, USER_STAT.mean_position], 0)[held_out.target]
     return score_cascades(held_out, found._replace(expected_position=place), model.history).means()["order"]
 
 
@@ -101,11 +89,11 @@ def on_test_data():
     for name in SETS:
         train, _, test = load_dataset(name)
         models = [iae_fast.fit(train, seed=seed) for seed in SEEDS]
-        ours = np.mean([marks(model.ranker, test, "audience").metrics["map"] for model in models], axis=0)
+        ours = np.mean([scores_of(model.ranker, test, "audience").metrics["map"] for model in models], axis=0)
         counting = best_counting(models[0].history, test)
         (gains,) = resample((ours - counting)[None], np.ones(len(ours), np.int64), seed=0)
         gain = "{:+.3f} to {:+.3f}".format(*interval(gains))
-        order = np.mean([marks(model.ranker, test, "order").means()["order"] for model in models])
+        order = np.mean([scores_of(model.ranker, test, "order").means()["order"] for model in models])
         ratio, usual_order = ours.mean() / counting.mean(), mean_position_order(models[0], test)
         tables["audience"].append([name, ours.mean(), counting.mean(), ratio, gain, order, usual_order])
 
@@ -122,7 +110,7 @@ def on_test_data():
         if name in NEXT_SETS:
             tables["next"].append([name])
             for end_token in (False, True):
-                means = [marks(model.ranker, test, "next", end_token=end_token).means() for model in models]
+                means = [scores_of(model.ranker, test, "next", end_token=end_token).means() for model in models]
                 scores = (np.mean([one[metric] for one in means]) for metric in ("hits@10", "map@10", "hits@100"))
                 tables["next"][-1].append(" / ".join(f"{100 * score:.2f}" for score in scores))
     tables["audience"].append(["geometric mean", "", "", geometric([row[3] for row in tables["audience"]]), "", "", ""])
@@ -141,10 +129,13 @@ def variants(train):
     model = iae_fast.fit(train)
     history, arrays, job = model.history, model.learned.arrays, Job(model.history, model.settings, WORKERS)
     yield "`iae-plus`", model.ranker
-    for part, columns in HIDDEN.items():
-        yield f"without {part}", PlusRanker(history, train_plus(job, list(columns)).arrays)
-    idle = {name: np.zeros_like(array) for name, array in arrays.items() if name.endswith("_weights")}
-    yield "without the networks: the cheap score alone", PlusRanker(history, arrays | idle)
+    for group in CANDIDATE.groups:
+        hidden = [feature.name for feature in group.features]
+        yield f"without {group.name}", PlusRanker(history, train_plus(job, hidden).arrays)
+    idle = {
+        name: np.zeros_like(array) for name, array in arrays.items() if name in ("audience_weights", "next_weights")
+    }
+    yield "without the re-ranker: the retrieval score alone", PlusRanker(history, arrays | idle)
     with patch("iae_fast.methods.plus.spaces.SILENT_DRAWS", 20):
         stronger = train_plus(job._replace(settings=replace(model.settings, learning_rate=0.02))).arrays
     yield "with stronger spaces (20 silent users per event, rate 0.02)", PlusRanker(history, stronger)
@@ -163,10 +154,10 @@ def ablation():
         counting = None
         for label, ranker in variants(train):
             counting = counting or best_counting(ranker.history, valid).mean()
-            found[label]["audience"].append(marks(ranker, valid, "audience").means()["map"] / counting)
-            found[label]["order"].append(marks(ranker, valid, "order").means()["order"])
+            found[label]["audience"].append(scores_of(ranker, valid, "audience").means()["map"] / counting)
+            found[label]["order"].append(scores_of(ranker, valid, "order").means()["order"])
             if name in NEXT_SETS:
-                found[label]["next"].append(marks(ranker, valid, "next").means()["map@10"])
+                found[label]["next"].append(scores_of(ranker, valid, "next").means()["map@10"])
     rows = [
         [label, geometric(one["audience"]), float(np.mean(one["order"])), f"{100 * geometric(one['next']):.2f}"]
         for label, one in found.items()

@@ -1,4 +1,4 @@
-"""Run the paper's study on the public data sets, and write docs/study.md.
+"""Run the paper's study on the public data sets, and write docs/results/study.md.
 
 python -m bench.study                    what is not yet in .benchmarks/study, then the page
 python -m bench.study --again iae-plus   also these once more: methods, `quick`, `sweeps` or `untuned`
@@ -101,7 +101,9 @@ def main():
     arguments = parser.parse_args()
     again = {*arguments.again, *(QUICK if "quick" in arguments.again else ())}
     CACHE.mkdir(parents=True, exist_ok=True)
-    write_page(ROOT / "docs", {name: study_set(name, again, arguments.neural_threads) for name in SETS}, machine())
+    write_page(
+        ROOT / "docs" / "results", {name: study_set(name, again, arguments.neural_threads) for name in SETS}, machine()
+    )
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The page docs/study.md. Every figure and every verdict on it is derived here, from the study's results."""
+"""The page docs/results/study.md. Every figure and every verdict on it is derived here, from the study's results."""
 
 from pathlib import Path
 

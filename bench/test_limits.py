@@ -6,9 +6,11 @@ import numpy as np
 import iae_fast
 from bench.timing import once, timed
 from iae_fast.methods.iae.solvers import aligned_rows
-from iae_kernels.plus.features import CONTEXT, ROW
+from iae_kernels.plus.columns import CANDIDATE, QUERY
 from iae_kernels.plus.mlp import HIDDEN, WEIGHT_ROWS, activations, forward
 from iae_kernels.support.simd import WIDTH, load, splat, store, total
+
+SHORTLIST, ROUNDS = 384, 5000
 
 
 @numba.njit
@@ -37,12 +39,12 @@ def touch_pairs(rows, rounds):
 
 
 @numba.njit
-def score_again(weights, context, rows, base, out, rounds):
+def score_again(weights, query_features, rows, base, out, rounds):
     for _ in range(rounds):
-        forward(weights, context, rows, base, out)
+        forward(weights, query_features, rows, base, out)
 
 
-def test_kernels_stay_within_the_machines_limits(benchmark, record):
+def test_kernels_come_close_to_the_machines_limits(benchmark, record):
     peak = 2 * 10 * WIDTH * 10**8 / once(benchmark, lambda: timed(lambda: multiply_and_add(10**8, 0.5), 3)[0])
     cached = 520 * 10**6 / timed(lambda: touch_pairs(aligned_rows(3, 2080), 10**6), 3)[0]
     block = np.ones(2**27, np.float32)
@@ -58,8 +60,12 @@ def test_kernels_stay_within_the_machines_limits(benchmark, record):
     # Testing a triple the plain way takes two distances: 6 operations in each of 75 dimensions.
     record("vector kernel", triples_a_second=visits["vector"], plain_flops_of_peak=450 * visits["vector"] / peak)
 
-    arrays = [np.ones(shape, np.float32) for shape in ((WEIGHT_ROWS, HIDDEN), CONTEXT, (384, ROW), 384)]
-    flops = 2 * 384 * (ROW + 2) * HIDDEN * 5000 / timed(lambda: score_again(*arrays, activations(384), 5000), 3)[0]
+    shapes = (WEIGHT_ROWS, HIDDEN), QUERY.width, (SHORTLIST, CANDIDATE.width), SHORTLIST
+    arrays = [np.ones(shape, np.float32) for shape in shapes]
+    seconds, _ = timed(lambda: score_again(*arrays, activations(SHORTLIST), ROUNDS), 3)
+    flops = 2 * SHORTLIST * (CANDIDATE.width + 2) * HIDDEN * ROUNDS / seconds
     record("network kernel", flops=flops, of_peak=flops / peak)
-    assert flops < peak
-    assert visits["radial"] < cached
+    # The upper bounds show that the limits were measured rightly.
+    assert 0.55 * peak < flops < peak
+    assert 0.4 * cached < visits["radial"] < cached
+    assert 450 * visits["vector"] > 1.2 * peak

@@ -12,19 +12,21 @@ from bench.timing import cli, once, process, timed
 from iae_fast.data.datasets import load_dataset
 from iae_fast.read.log import read
 
-PLAIN = Path(__file__).parents[2] / "shared" / "plain_iae.py"
+PLAIN = Path(__file__).with_name("plain_iae.py")
 BY_ROW = iae_fast.ReadOptions(ignore_times=True)
 EPOCHS = 50
 
 
 @pytest.mark.parametrize("name", ["twitter", "mid"])
-def test_against_plain(name, real_data, benchmark, record, tmp_path, monkeypatch):
+def test_against_plain(name, request, benchmark, record, tmp_path, monkeypatch):
+    if name == "twitter":
+        request.getfixturevalue("real_data")
     monkeypatch.setenv("NUMBA_NUM_THREADS", "2")
     log = load_dataset(name, BY_ROW).train if name == "twitter" else read(csv_of(name), BY_ROW).cascades
     path = write_csv(log.to_table().select(["cascade", "user"]), tmp_path / "events.csv")
     plain = once(benchmark, lambda: process(sys.executable, PLAIN, path, EPOCHS, runs=2))
     theirs = json.loads(plain.output)
-    plain_seconds = theirs["mine_s"] + theirs["train_s"]
+    plain_seconds = theirs["seconds"]
     record(f"plain {name}", seconds=plain_seconds, megabytes=plain.megabytes, triples=theirs["triples"])
     figures = {}
     for solver in ("vector", "radial"):

@@ -1,20 +1,17 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-SHARED = Path(__file__).parents[2] / "shared"
-
 
 @pytest.fixture
-def real_data(monkeypatch):
-    """The folder of public data sets, which named data sets are then read from."""
-    folder = SHARED / "data"
-    if not folder.is_dir():
-        pytest.skip("needs ../shared/data")
-    monkeypatch.setenv("IAE_FAST_DATA", str(folder))
-    return folder
+def real_data():
+    """The folder of public data sets, laid out as `NAME/FILE`."""
+    if not os.environ.get("IAE_FAST_DATA"):
+        pytest.skip("needs the public data sets in the folder IAE_FAST_DATA")
+    return Path(os.environ["IAE_FAST_DATA"])
 
 
 @pytest.fixture

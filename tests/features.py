@@ -5,7 +5,7 @@ import numpy as np
 from iae_fast.methods.plus.config import SMALL
 from iae_fast.methods.plus.examples import empty_sample
 from iae_fast.methods.plus.signals import SIGNALS, retrieval_params, weights_of
-from iae_kernels.plus.features.columns import CANDIDATE
+from iae_kernels.plus.columns import CANDIDATE
 from iae_kernels.plus.sampling import SamplingPlan, draw_sample
 from iae_kernels.ranks.heads import Queries
 

@@ -8,7 +8,7 @@ import pytest
 
 import iae_fast
 from iae_fast.methods.plus.signals import SIGNALS
-from iae_kernels.plus.features.columns import CANDIDATE, QUERY
+from iae_kernels.plus.columns import CANDIDATE, QUERY
 from iae_kernels.plus.silent import CLOSENESS
 from tests import naive_features
 from tests.features import sample_of

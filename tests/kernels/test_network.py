@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from iae_kernels.plus.features.columns import CANDIDATE, QUERY, QUERY_COLUMN
+from iae_kernels.plus.columns import CANDIDATE, QUERY, QUERY_COLUMN
 from iae_kernels.plus.mlp import BIAS, HIDDEN, INPUTS, WEIGHT_ROWS, Adam, RankingLists, activations, descend, log_shares
 from tests import naive
 

@@ -8,6 +8,13 @@ from iae_fast import ReadOptions, prepare
 from iae_fast.errors import InputError
 from tests.read import naive
 
+
+@pytest.fixture(autouse=True)
+def needs_layout_samples(real_data):
+    if not (real_data / "layouts").is_dir():
+        pytest.skip("needs the folder `layouts`, which `iae-fast datasets` does not download")
+
+
 POLICIES = {"cascade": "policy", "user": "statenam", "time": "adopt_year"}
 SAMPLES = [
     ("layouts/deephawkes.txt", naive.read_deephawkes, {}),

@@ -13,7 +13,7 @@ from iae_fast.core.queries import whole_cascades
 from iae_fast.methods.plus import REVISION, config
 from iae_fast.read.log import read
 from iae_kernels.plus import limits
-from iae_kernels.plus.features.columns import CANDIDATE, QUERY
+from iae_kernels.plus.columns import CANDIDATE, QUERY
 from tests.features import sample_of
 from tests.storage.stored import FORMAT_1, REVISIONS
 

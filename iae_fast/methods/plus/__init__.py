@@ -6,7 +6,7 @@
 from iae_fast.methods.base import Job, Learned, Method
 from iae_fast.methods.plus.parameters import check_arrays
 from iae_fast.methods.plus.ranker import PlusRanker
-from iae_kernels.plus.features.columns import CANDIDATE, QUERY
+from iae_kernels.plus.columns import CANDIDATE, QUERY
 
 REVISION = 2
 """Raise it with any change to a feature, to retrieval or to the stored arrays. CONTRIBUTING.md has the steps."""

@@ -5,7 +5,7 @@ import numpy as np
 from iae_fast.methods.plus.examples import ROWS_PER_QUERY, TrainingExamples
 from iae_fast.methods.plus.regression import regress
 from iae_fast.settings import RankTask
-from iae_kernels.plus.features.columns import QUERY, QUERY_COLUMN
+from iae_kernels.plus.columns import QUERY, QUERY_COLUMN
 from iae_kernels.plus.mlp import RankingLists, activations, log_shares
 from iae_kernels.support.arrays import Bools, Float32s
 

@@ -10,7 +10,7 @@ from iae_fast.methods.plus.folds import Fold
 from iae_fast.methods.plus.signals import retrieval_params
 from iae_fast.runtime.workers import Workers
 from iae_fast.settings import MAX_SEED
-from iae_kernels.plus.features.columns import CANDIDATE, QUERY, QUERY_COLUMN
+from iae_kernels.plus.columns import CANDIDATE, QUERY, QUERY_COLUMN
 from iae_kernels.plus.retrieval import RetrievalParams
 from iae_kernels.plus.sampling import SILENT, Sample, SamplingPlan, draw_sample
 from iae_kernels.support.arrays import Bools, Float32s, Int32s, Int64s

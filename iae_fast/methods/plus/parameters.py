@@ -9,7 +9,7 @@ from iae_fast.methods.base import Arrays
 from iae_fast.methods.plus.signals import SIGNALS
 from iae_fast.settings import RankTask, Settings
 from iae_fast.storage.checks import ArrayChecker, require
-from iae_kernels.plus.features.columns import CANDIDATE, QUERY, USER_STATS
+from iae_kernels.plus.columns import CANDIDATE, QUERY, USER_STATS
 from iae_kernels.plus.limits import MAX_SLOTS
 from iae_kernels.plus.mlp import HIDDEN, TO_POSITION, TO_SCORE, WEIGHT_ROWS
 from iae_kernels.plus.silent import COUNT, SLOT_VALUES, SMALL_COUNT

@@ -6,7 +6,7 @@ import numpy as np
 
 from iae_fast.methods.plus.parameters import PositionModel
 from iae_fast.methods.plus.regression import regress
-from iae_kernels.plus.features.columns import USER_STAT, USER_STATS
+from iae_kernels.plus.columns import USER_STAT, USER_STATS
 from iae_kernels.support.arrays import Bools, Float32s, Float64s
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from iae_fast.methods.plus.signals import retrieval_params
 from iae_fast.methods.plus.size import further_adopters, probability_ended
 from iae_fast.settings import RankTask
 from iae_kernels.plus import limits
-from iae_kernels.plus.features.columns import CANDIDATE, QUERY
+from iae_kernels.plus.columns import CANDIDATE, QUERY
 from iae_kernels.plus.mlp import activations
 from iae_kernels.plus.scoring import Answers, ScoreBuffers, Scorer, score_queries
 from iae_kernels.ranks.heads import Queries

@@ -11,7 +11,7 @@ from iae_fast.methods.plus.examples import ROWS_PER_QUERY, TrainingExamples
 from iae_fast.methods.plus.parameters import TASKS, PositionModel, Reranker
 from iae_fast.methods.plus.position import usual_position
 from iae_fast.settings import RankTask
-from iae_kernels.plus.features.columns import CANDIDATE, USER_STATS
+from iae_kernels.plus.columns import CANDIDATE, USER_STATS
 from iae_kernels.plus.mlp import BIAS, HIDDEN, INPUTS, WEIGHT_ROWS, Adam, RankingLists, activations, descend
 from iae_kernels.plus.sampling import SILENT
 from iae_kernels.support.arrays import Bools, Float32s, Float64s, Int32s

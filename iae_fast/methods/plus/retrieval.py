@@ -8,7 +8,7 @@ from iae_fast.methods.plus.folds import Fold
 from iae_fast.methods.plus.parameters import QUERY_KINDS
 from iae_fast.methods.plus.signals import SIGNALS, weights_of
 from iae_fast.runtime.workers import Workers
-from iae_kernels.plus.features.columns import CANDIDATE, RATE_FLOOR
+from iae_kernels.plus.columns import CANDIDATE, RATE_FLOOR
 from iae_kernels.plus.sampling import SILENT
 from iae_kernels.support.arrays import Float32s, Int64s
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from iae_fast.methods.plus.config import Budget
-from iae_kernels.plus.features.columns import WEIGHTING
+from iae_kernels.plus.columns import WEIGHTING
 from iae_kernels.plus.retrieval import OWN_WEIGHT, POPULARITY_WEIGHT, RETRIEVAL_WEIGHTS, TWO_HOP_WEIGHT, RetrievalParams
 from iae_kernels.support.arrays import Float32s
 

@@ -8,7 +8,7 @@ from iae_fast.core.history import MAX_EVENTS
 from iae_fast.methods.logistic import sigmoid
 from iae_fast.methods.plus.parameters import SizeModel
 from iae_fast.methods.plus.regression import regress
-from iae_kernels.plus.features.columns import QUERY, QUERY_COLUMN
+from iae_kernels.plus.columns import QUERY, QUERY_COLUMN
 from iae_kernels.support.arrays import Float32s
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iae_kernels.plus.features.columns import CANDIDATE_WIDTH, QUERY_COLUMN, QUERY_WIDTH
+from iae_kernels.plus.columns import CANDIDATE_WIDTH, QUERY_COLUMN, QUERY_WIDTH
 from iae_kernels.support.arrays import Float32s, Int32s, Int64s, as_int64
 from iae_kernels.support.elementary import exp, log
 from iae_kernels.support.jit import helper, inline, kernel

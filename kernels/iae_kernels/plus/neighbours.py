@@ -3,8 +3,8 @@
 import numpy as np
 
 from iae_kernels.plus import limits
+from iae_kernels.plus.columns import ANCHORS, LAST, LATEST_HELD, SECOND_LAST, SOURCE, WEIGHTINGS
 from iae_kernels.plus.features import cooccurrence
-from iae_kernels.plus.features.columns import ANCHORS, LAST, LATEST_HELD, SECOND_LAST, SOURCE, WEIGHTINGS
 from iae_kernels.plus.index import (
     IndexedQueries,
     LogIndex,
@@ -110,13 +110,3 @@ def find_two_hop_neighbours(
     for neighbour in range(direct, found):
         neighbours.two_hop_weight[neighbour] /= total
     return found
-
-
-@inline
-def window(index: LogIndex, neighbours: Neighbours, neighbour: int) -> tuple[int, int]:
-    """The events of a neighbour that are read: all, or a stretch around the latest given user that it holds."""
-    cascade = neighbours.cascade[neighbour]
-    start, stop = index.offsets[cascade], index.offsets[cascade + 1]
-    held = start + neighbours.anchors[neighbour, LATEST_HELD]
-    low = max(start, min(held - limits.WINDOW_LEAD, stop - limits.WINDOW))
-    return low, min(stop, low + limits.WINDOW)

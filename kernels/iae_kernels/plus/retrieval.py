@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from iae_kernels.plus import limits
-from iae_kernels.plus.features.columns import LATEST_HELD, WEIGHTINGS
+from iae_kernels.plus.columns import LATEST_HELD, WEIGHTINGS
 from iae_kernels.plus.index import IndexedQueries, LogIndex
-from iae_kernels.plus.neighbours import find_direct_neighbours, find_two_hop_neighbours, window
+from iae_kernels.plus.neighbours import find_direct_neighbours, find_two_hop_neighbours
 from iae_kernels.plus.selection import bucket, last_bucket
 from iae_kernels.plus.silent import COUNT
-from iae_kernels.plus.workspace import ABSENT, Candidates, Neighbours, Retrieved, Workspace
+from iae_kernels.plus.workspace import ABSENT, Candidates, Neighbours, Retrieved, Workspace, window
 from iae_kernels.support.arrays import Float32s, Int32s, as_int64
 from iae_kernels.support.jit import helper, inline
 from iae_kernels.support.simd import WIDTH, load, splat, total

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from iae_kernels.plus.columns import QUERY_COLUMN, QUERY_WIDTH
 from iae_kernels.plus.features.candidate import fill_candidate_features
-from iae_kernels.plus.features.columns import QUERY_COLUMN, QUERY_WIDTH
 from iae_kernels.plus.features.query import fill_query_features
 from iae_kernels.plus.index import IndexedQueries, LogIndex
 from iae_kernels.plus.limits import DEEP_POPULAR, SHORTLIST_DEPTH

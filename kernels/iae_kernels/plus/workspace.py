@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iae_kernels.plus.features.columns import ADJACENCY, ANCHORS, PROXIMITY, WEIGHTINGS
+from iae_kernels.plus.columns import ADJACENCY, ANCHORS, LATEST_HELD, PROXIMITY, WEIGHTINGS
 from iae_kernels.plus.index import LogIndex
-from iae_kernels.plus.limits import MAX_GIVEN, MAX_NEIGHBOURS, WINDOW
+from iae_kernels.plus.limits import MAX_GIVEN, MAX_NEIGHBOURS, WINDOW, WINDOW_LEAD
 from iae_kernels.plus.selection import BUCKETS
 from iae_kernels.support.arrays import Bools, Float32s, Int32s, Int64s
+from iae_kernels.support.jit import inline
 
 ABSENT = -1
 
@@ -109,3 +110,13 @@ def new_workspace(index: LogIndex) -> Workspace:
         proximity_scales=floats(PROXIMITY.width),
     )
     return Workspace(neighbours, candidates, buffers)
+
+
+@inline
+def window(index: LogIndex, neighbours: Neighbours, neighbour: int) -> tuple[int, int]:
+    """The events of a neighbour that are read: all, or a stretch around the latest given user that it holds."""
+    cascade = neighbours.cascade[neighbour]
+    start, stop = index.offsets[cascade], index.offsets[cascade + 1]
+    held = start + neighbours.anchors[neighbour, LATEST_HELD]
+    low = max(start, min(held - WINDOW_LEAD, stop - WINDOW))
+    return low, min(stop, low + WINDOW)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from iae_kernels.plus.features.columns import ADJACENCY, CANDIDATE, CANDIDATE_WIDTH, RATE_FLOOR, WEIGHTING
+from iae_kernels.plus.columns import ADJACENCY, CANDIDATE, CANDIDATE_WIDTH, RATE_FLOOR, WEIGHTING
 from iae_kernels.plus.workspace import ABSENT, FeatureBuffers, Neighbours
 from iae_kernels.support.arrays import Float32s
 from iae_kernels.support.jit import inline

@@ -2,11 +2,10 @@
 
 import numpy as np
 
+from iae_kernels.plus.columns import CANDIDATE_COLUMN, CANDIDATE_WIDTH, RATE_FLOOR
 from iae_kernels.plus.features import activity, adjacency, cooccurrence, membership, own, proximity, user_stats
-from iae_kernels.plus.features.columns import CANDIDATE_COLUMN, CANDIDATE_WIDTH, RATE_FLOOR
 from iae_kernels.plus.index import IndexedQueries, LogIndex, cascade_size, evidence_event, evidence_users
-from iae_kernels.plus.neighbours import window
-from iae_kernels.plus.workspace import ABSENT, FeatureBuffers, Neighbours, Retrieved, Workspace
+from iae_kernels.plus.workspace import ABSENT, FeatureBuffers, Neighbours, Retrieved, Workspace, window
 from iae_kernels.support.arrays import Float32s, Int32s, as_bool, as_int64
 from iae_kernels.support.jit import helper, inline
 from iae_kernels.support.simd import rough_log2

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iae_kernels.plus.features.columns import (
+from iae_kernels.plus.columns import (
     CANDIDATE,
     CANDIDATE_WIDTH,
     COOCCURRENCE,

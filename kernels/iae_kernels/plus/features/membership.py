@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from iae_kernels.plus.features.columns import CANDIDATE_COLUMN, RATE_FLOOR
+from iae_kernels.plus.columns import CANDIDATE_COLUMN, RATE_FLOOR
 from iae_kernels.support.arrays import Float32s
 from iae_kernels.support.jit import inline
 from iae_kernels.support.simd import rough_log2

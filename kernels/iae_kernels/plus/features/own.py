@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from iae_kernels.plus.features.columns import CANDIDATE_COLUMN, RATE_FLOOR
+from iae_kernels.plus.columns import CANDIDATE_COLUMN, RATE_FLOOR
 from iae_kernels.plus.index import LogIndex
 from iae_kernels.plus.silent import CLOSENESS, COUNT, POSITIONS, SMALL_COUNT
 from iae_kernels.support.arrays import Float32s, Int32s

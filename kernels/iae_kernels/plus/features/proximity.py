@@ -5,7 +5,7 @@ The sum over given users decays by a constant factor at each place, so one pass 
 
 import numpy as np
 
-from iae_kernels.plus.features.columns import AFTER, BEFORE, CANDIDATE, CANDIDATE_WIDTH, PROXIMITY, RATE_FLOOR
+from iae_kernels.plus.columns import AFTER, BEFORE, CANDIDATE, CANDIDATE_WIDTH, PROXIMITY, RATE_FLOOR
 from iae_kernels.plus.index import IndexedQueries, evidence_event, evidence_users
 from iae_kernels.plus.workspace import ABSENT, FeatureBuffers, Neighbours
 from iae_kernels.support.arrays import Float32s

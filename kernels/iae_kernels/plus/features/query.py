@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from iae_kernels.plus.features.columns import LATEST_HELD, QUERY_COLUMN, WEIGHTING
+from iae_kernels.plus.columns import LATEST_HELD, QUERY_COLUMN, WEIGHTING
 from iae_kernels.plus.index import IndexedQueries, LogIndex, cascade_size, count_below, popularity
 from iae_kernels.plus.workspace import Neighbours, Retrieved, Workspace
 from iae_kernels.support.arrays import Float32s, as_int64

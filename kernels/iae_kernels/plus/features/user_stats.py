@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iae_kernels.plus.features.columns import CANDIDATE, USER_STAT, USER_STATS
+from iae_kernels.plus.columns import CANDIDATE, USER_STAT, USER_STATS
 from iae_kernels.plus.index import LogIndex
 from iae_kernels.support.arrays import Float32s, Float64s, Int32s, Int64s
 from iae_kernels.support.jit import inline, kernel

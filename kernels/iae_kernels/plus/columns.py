@@ -1,13 +1,13 @@
 """Every feature of the default method, declared once.
 
 The kernels, the model file, the ablation and `docs/features.md` all read these two tables. To add a feature, add its
-line here, compute it in its group's module, give it a twin in `tests/naive_features.py`, and raise the method's
+line here, compute it in its group's module in `features`, give it a twin in `tests/naive_features.py`, and raise the method's
 revision. A new adjacency or proximity feature needs no code: its line defines it.
 """
 
 from dataclasses import dataclass
 
-from iae_kernels.plus.features.table import Feature, Group, Table
+from iae_kernels.plus.table import Feature, Group, Table
 
 AFTER, BEFORE = 1, -1
 # The given users whose place in a neighbour is recorded. LATEST_HELD is the latest one that the neighbour holds.
