@@ -63,7 +63,7 @@ def compare(
     Examples:
       iae-fast compare shares.csv --report study.html
       iae-fast compare --dataset twitter-569 --methods all -o results.csv
-      iae-fast compare shares.csv --methods none --export exam
+      iae-fast compare shares.csv --methods none --export parts
       iae-fast compare shares.csv --predictions mine=rankings.csv
     """
     from iae_fast.data.datasets import graph_path

@@ -20,7 +20,7 @@ _CHANCE_SHARE = 0.02
 
 
 def refuse_trained_on(history: History, test: Cascades) -> None:
-    """An id alone proves nothing, since files reuse ids. Nor does one copy: real logs hold twin cascades.
+    """An id alone proves nothing, since files reuse ids. Nor does one copy: real logs hold identical cascades.
 
     So this refuses any cascade with a training cascade's id and opening, and a test set that is mostly copies.
     """
@@ -47,7 +47,7 @@ def refuse_trained_on(history: History, test: Cascades) -> None:
         )
     if copied.any():
         logger.info(
-            f"{copied.sum():,} of {len(test):,} test cascades have an exact twin in training, under another id."
+            f"{copied.sum():,} of {len(test):,} test cascades have an exact copy in training, under another id."
         )
 
 

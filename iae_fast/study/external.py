@@ -80,7 +80,7 @@ class ExternalRankings:
         self._keys, self._place, self._expected_position = keys[order], place[order], expected_position[rows][order]
 
     def score_cascades(self, query_sets: Sequence[HeldOutQueries], test: Cascades) -> dict[str, CascadeScores]:
-        """The marks for each task that these lists answer."""
+        """The scores for each task that these lists answer."""
         cascade_scores: dict[str, CascadeScores] = {}
         for held_out in query_sets:
             ranking = self._ranking_for(held_out, test)

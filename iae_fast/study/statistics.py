@@ -20,7 +20,7 @@ def summarise(
 ) -> dict[str, dict[str, float | None]]:
     """For each method, one task's metrics, and more about the `headline` one in columns that add to its name.
 
-    `runs` has each method's marks for each seed. `known` says whether each test cascade's source is a training source.
+    `runs` has each method's scores for each seed. `known` says whether each test cascade's source is a training source.
     """
     cascade_scores = {method: mean_scores(seeds) for method, seeds in runs.items()}
     cascade, weight, _ = next(iter(cascade_scores.values()))

@@ -65,7 +65,7 @@ def _job(settings: Settings, history: History, parts: Parts, workers: Workers) -
 
 
 class Validation:
-    """The exams that settings are chosen by. It never sees the test part."""
+    """The queries that settings are chosen by. It never sees the test part."""
 
     def __init__(self, parts: Parts, tasks: Sequence[Task]) -> None:
         self.query_sets: list[HeldOutQueries] = []

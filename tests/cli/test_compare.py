@@ -27,9 +27,9 @@ def test_one_command_runs_the_default_methods_and_writes_every_output(cli, tmp_p
 
 
 def test_an_outside_model_enters_through_the_exported_files(cli, tmp_path):
-    cli("compare", "log.csv", "--methods", "none", "--export", "exam")
-    model = iae_fast.fit(tmp_path / "exam/train.parquet", "own")
-    write_tables([iae_fast.rank(model, cascades=tmp_path / "exam/queries.parquet", top=999)], tmp_path / "mine.csv")
+    cli("compare", "log.csv", "--methods", "none", "--export", "parts")
+    model = iae_fast.fit(tmp_path / "parts/train.parquet", "own")
+    write_tables([iae_fast.rank(model, cascades=tmp_path / "parts/queries.parquet", top=999)], tmp_path / "mine.csv")
     shown = cli(
         "compare", "log.csv", "--methods", "own", "--tasks", "audience", "--predictions", "mine=mine.csv"
     ).stdout

@@ -24,12 +24,12 @@ def test_the_test_is_paired_and_two_sided():
     best, noise = random.random(400), random.normal(0, 0.1, 400)
     # Behind by 1.96 standard errors of the difference.
     borderline = best + (noise - noise.mean()) - 1.96 * noise.std() / 20
-    runs = {"steadily worse": best - 0.001, "best": best, "twin": best, "borderline": borderline}
+    runs = {"steadily worse": best - 0.001, "best": best, "tied": best, "borderline": borderline}
     rows = summarise({name: [cascade_scores(values)] for name, values in runs.items()}, "map", np.ones(400, bool), 0)
     assert rows["steadily worse"]["map_high"] > rows["best"]["map"]
     assert rows["steadily worse"]["map_p"] < 0.001
     assert rows["borderline"]["map_p"] == pytest.approx(0.05, abs=0.02)
-    assert (rows["best"]["map_p"], rows["twin"]["map_p"]) == (None, 1)
+    assert (rows["best"]["map_p"], rows["tied"]["map_p"]) == (None, 1)
 
 
 def test_seeds_are_averaged_and_sources_are_split_under_the_weights():

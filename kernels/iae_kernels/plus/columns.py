@@ -1,8 +1,8 @@
 """Every feature of the default method, declared once.
 
 The kernels, the model file, the ablation and `docs/features.md` all read these two tables. To add a feature, add its
-line here, compute it in its group's module in `features`, give it a twin in `tests/naive_features.py`, and raise the method's
-revision. A new adjacency or proximity feature needs no code: its line defines it.
+line here, compute it in its group's module in `features`, give it a twin in `tests/naive_features.py`, and raise the
+method's revision. A new adjacency or proximity feature needs no code: its line defines it.
 """
 
 from dataclasses import dataclass

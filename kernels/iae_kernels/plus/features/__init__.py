@@ -1,1 +1,1 @@
-"""The re-ranker's inputs. `columns` declares each of them, and each group has a module that computes it."""
+"""The code of the features that `iae_kernels.plus.columns` declares, with a module for each group."""
