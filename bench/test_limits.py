@@ -7,7 +7,8 @@ import iae_fast
 from bench.timing import once, timed
 from iae_fast.methods.iae.solvers import aligned_rows
 from iae_kernels.plus.columns import CANDIDATE, QUERY
-from iae_kernels.plus.mlp import HIDDEN, WEIGHT_ROWS, activations, forward
+from iae_kernels.plus.dense import HIDDEN
+from iae_kernels.plus.mlp import WEIGHT_ROWS, activations, forward
 from iae_kernels.support.simd import WIDTH, load, splat, store, total
 
 SHORTLIST, ROUNDS = 384, 5000

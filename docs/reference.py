@@ -6,11 +6,13 @@ import textwrap
 
 import iae_fast
 from iae_kernels.plus.columns import CANDIDATE, QUERY
+from iae_kernels.plus.size.columns import SIZE
 
 NOTICE = "<!-- Written by `make docs` from {}. Edit those, not this file. -->"
 SECTIONS = {
     "Models": ["fit", "load", "Model", "Settings", "Evaluation"],
     "Logs": ["prepare", "ReadOptions", "split_log", "Split", "profile_log", "Profile", "dataset_tables", "simulate"],
+    "Backtests": ["backtest", "Backtest", "write_backtest_report"],
     "Comparing methods": ["Parts", "compare", "Comparison", "sweep", "Sweep", "write_report"],
     "Errors": ["IaeError", "InputError", "ModelFileError", "TrainingError"],
 }
@@ -21,9 +23,10 @@ method of a model and also a function that takes the model first, so `model.rank
 `iae_fast.rank(model, "ann")` are the same call."""
 FEATURES_OPENING = """# Features of the default method
 
-These are the inputs of the re-ranker that [How it works](how-it-works.md#the-default-method) describes. The **given
+These are the inputs of the networks that [How it works](how-it-works.md#the-default-method) describes. The **given
 users** are the query's source and its adopters so far. A **neighbour** is a past cascade that holds one of them, and a
-**candidate** is a user who might be ranked. Ages are counted in events of the log."""
+**candidate** is a user who might be ranked. The re-ranker reads the features of a candidate, whose ages are counted in
+events of the log, and those of a query. The size model reads the features of a forecast."""
 
 
 def api_page():
@@ -76,8 +79,8 @@ def _code(text, language="text"):
 
 
 def features_page():
-    parts = [NOTICE.format("the tables in kernels/iae_kernels/plus/columns.py"), FEATURES_OPENING]
-    for table in (CANDIDATE, QUERY):
+    parts = [NOTICE.format("the tables in the two columns.py of kernels/iae_kernels/plus"), FEATURES_OPENING]
+    for table in (CANDIDATE, QUERY, SIZE):
         parts.append(f"## The {len(table.column_of)} features of a {table.name}")
         for group in table.groups:
             rows = [f"| `{feature.name}` | {feature.about} |" for feature in group.features]

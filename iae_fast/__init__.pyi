@@ -16,12 +16,16 @@ from .model import evaluate as evaluate
 from .model import forecast as forecast
 from .model import rank as rank
 from .model import rank_batches as rank_batches
+from .model import update as update
 from .read.log import prepare as prepare
 from .read.options import ReadOptions as ReadOptions
 from .settings import Settings as Settings
+from .study.backtesting import Backtest as Backtest
+from .study.backtesting import backtest as backtest
 from .study.comparison import Comparison as Comparison
 from .study.comparison import compare as compare
 from .study.parts import Parts as Parts
+from .study.report.backtest_page import write_backtest_report as write_backtest_report
 from .study.report.page import write_report as write_report
 from .study.sweeps import Sweep as Sweep
 from .study.sweeps import sweep as sweep

@@ -7,8 +7,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from iae_fast.core.history import MAX_EVENTS, History
-from iae_fast.errors import InputError, argument
+from iae_fast.core.history import History
+from iae_fast.errors import argument
 from iae_fast.methods import find_method
 from iae_fast.methods.base import Job
 from iae_fast.model import Model
@@ -72,11 +72,7 @@ def fit(
         graph = None
     with open_workers(threads, cluster) as workers:
         edges = edges_of(graph)
-        cascades = read(log, options).cascades
-        if not len(cascades) < len(cascades.user) <= MAX_EVENTS:
-            raise InputError(f"A log to train on needs at least one adopter, and at most {MAX_EVENTS:,} events.")
-        history = History.of(cascades)
-        del cascades
+        history = History.to_train_on(read(log, options).cascades)
         return Model(settings, history, chosen.train(Job(history, settings, workers, edges)))
 
 

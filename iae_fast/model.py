@@ -12,17 +12,21 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
 import numpy as np
 import pyarrow as pa
 
+from iae_fast.core.cascades import Cascades
+from iae_fast.core.durations import Duration, parse_duration
 from iae_fast.core.history import History
 from iae_fast.core.moments import describe_moment
 from iae_fast.core.wording import count
-from iae_fast.errors import bad_argument
+from iae_fast.errors import InputError, argument, bad_argument
 from iae_fast.methods import find_method
 from iae_fast.methods.base import Job, Learned, Ranker
 from iae_fast.prediction.forecasting import forecast_table
-from iae_fast.prediction.query import UserIds, resolve_queries
+from iae_fast.prediction.query import Question, UserIds, resolve_queries
 from iae_fast.prediction.ranking import ranking_request, ranking_tables
-from iae_fast.read.options import DEFAULTS, ReadOptions
-from iae_fast.runtime.workers import check_workers, open_workers
+from iae_fast.prediction.when import require_shared_clock
+from iae_fast.read.options import DEFAULTS, Moment, ReadOptions, read_option
+from iae_fast.runtime.arguments import boolean, check_type
+from iae_fast.runtime.workers import Workers, check_workers, open_workers
 from iae_fast.settings import RankTask, Settings, Task
 from iae_fast.storage.model_file import ModelRecord, Provenance, write_record
 
@@ -68,6 +72,10 @@ class Model:
         after: UserIds = (),
         cascades: "Log | None" = None,
         all_sources: bool = False,
+        running: bool = False,
+        at: Moment | None = None,
+        age: Duration | None = None,
+        within: Duration | None = None,
         task: RankTask = "audience",
         top: int | None = None,
         candidates: UserIds | os.PathLike[str] | None = None,
@@ -76,13 +84,21 @@ class Model:
         cluster: Any = None,
         options: ReadOptions = DEFAULTS,
     ) -> pa.Table:
-        """List the users who are likeliest to share a message. Give one of `source`, `cascades` and `all_sources`.
+        """List the users who are likeliest to share a message.
+
+        Give one of `source`, `cascades`, `all_sources` and `running`. A length of time is text such as "30m", "24h" or
+        "7d", a `timedelta`, or a number in the log's own unit.
 
         Args:
             source: The user who starts the message. A list, array or Series of users asks about each of them.
             after: The users who have shared it so far, in order.
             cascades: Running cascades, in any form that `fit` reads. Each is one query.
             all_sources: Ask about every source in the training log.
+            running: Ask about the cascades in the model's own log that may still be running.
+            at: The time that it is now. Later rows of `cascades` are ignored. The default is their latest time or,
+                without any, the end of the model's log. "last-event" asks about each cascade at its own last event.
+            age: Ask about each cascade as it stood this long after its start, in place of `at`.
+            within: Count only what happens within this time from now. The default is until the cascade ends.
             task: "audience" asks who shares the message at all, and "next" asks who shares it next.
             top: How many users to list for each query. The default is 20, or all of the `candidates`.
             candidates: Rank only these users. A `Path` names a file that lists them.
@@ -108,6 +124,10 @@ class Model:
             after=after,
             cascades=cascades,
             all_sources=all_sources,
+            running=running,
+            at=at,
+            age=age,
+            within=within,
             task=task,
             top=top,
             candidates=candidates,
@@ -125,6 +145,10 @@ class Model:
         after: UserIds = (),
         cascades: "Log | None" = None,
         all_sources: bool = False,
+        running: bool = False,
+        at: Moment | None = None,
+        age: Duration | None = None,
+        within: Duration | None = None,
         task: RankTask = "audience",
         top: int | None = None,
         candidates: UserIds | os.PathLike[str] | None = None,
@@ -144,7 +168,9 @@ class Model:
         """
         check_workers(threads, cluster)
         request = ranking_request(self.history, task, top, candidates, explain)
-        asked = resolve_queries(self.history, source, after, cascades, all_sources, options)
+        asked = resolve_queries(
+            self.history, Question(source, after, cascades, all_sources, running, at, age, within, options)
+        )
         self._retrain_if_outdated(threads)
         return ranking_tables(self.ranker, asked, request, threads, cluster)
 
@@ -155,6 +181,10 @@ class Model:
         after: UserIds = (),
         cascades: "Log | None" = None,
         all_sources: bool = False,
+        running: bool = False,
+        at: Moment | None = None,
+        age: Duration | None = None,
+        within: Duration | None = None,
         threads: int | None = None,
         options: ReadOptions = DEFAULTS,
     ) -> pa.Table:
@@ -163,8 +193,10 @@ class Model:
         The arguments ask about sources or running cascades exactly as those of `rank` do.
 
         Returns:
-            One row for each query, the largest audience first, with `source`, `adopters_so_far`, `expected_audience`,
-            `chance_ended` and `basis`. The basis is "unknown source" where the source is not in the training log.
+            One row for each query, the largest audience first, with `source`, `adopters_so_far` and `last_event`.
+            The further adopters within the horizon are given by their mean (`expected_audience`), their typical number
+            (`typical_audience`), their 10% and 90% points (`audience_low` and `audience_high`) and the chance that
+            there are none (`chance_ended`). The `basis` is "unknown source" where the log lacks the source.
 
         Example:
             >>> log = [["ann", "bob", "cy", "dee", "eve"], ["bob", "cy"]] * 20
@@ -172,7 +204,9 @@ class Model:
             ['ann', 'bob']
         """
         with open_workers(threads) as workers:
-            asked = resolve_queries(self.history, source, after, cascades, all_sources, options)
+            asked = resolve_queries(
+                self.history, Question(source, after, cascades, all_sources, running, at, age, within, options)
+            )
             self._retrain_if_outdated(threads)
             return forecast_table(self.ranker, asked, workers)
 
@@ -182,6 +216,8 @@ class Model:
         task: Task = "audience",
         *,
         given: int = 0,
+        age: Duration | None = None,
+        within: Duration | None = None,
         end_token: bool = False,
         baselines: bool = True,
         threads: int | None = None,
@@ -192,8 +228,11 @@ class Model:
 
         Args:
             test: The held-out cascades, in any form that `fit` reads. Cascades from the training log are refused.
-            task: "audience" scores who shares a message, "order" who comes early, and "next" who shares it next.
+            task: "audience" scores who shares a message, "order" who comes early, "next" who shares it next, and
+                "size" how many more share it.
             given: How many adopters to reveal, for "audience" and "order".
+            age: For "size", how long after its start each cascade is asked about. The default is a 24th of `within`.
+            within: For "size", the horizon. The default is a day, or about as long as the log's cascades usually last.
             end_token: For "next", count the end of each cascade as a target, as published tables do.
             baselines: Whether to score the counting methods too.
             threads: How many threads to use. The default is one for each core.
@@ -209,9 +248,60 @@ class Model:
         from iae_fast.evaluation.scoring import evaluate_ranker, evaluation_request
 
         with open_workers(threads, cluster) as workers:
-            request = evaluation_request(self.history, test, task, given, end_token, baselines, options)
+            request = evaluation_request(self.history, test, task, given, (age, within), end_token, baselines, options)
             self._retrain_if_outdated(threads)
             return evaluate_ranker(self.settings.method, self.ranker, request, workers)
+
+    def update(
+        self,
+        log: "Log | None" = None,
+        *,
+        refit: bool = False,
+        keep: Duration | None = None,
+        threads: int | None = None,
+        options: ReadOptions = DEFAULTS,
+    ) -> "Model":
+        """Make a model that also knows some new events, in far less time than a `fit`. This one stays as it is.
+
+        Events join the cascade that has their id, even if its source is not among them. Events that the model has
+        already seen change nothing. "iae-plus" keeps its networks, "iae" and "iae-full" give what a full fit would, and
+        the other methods are trained again, except for the neural ones, which cannot be updated.
+
+        Args:
+            log: The new events, in any form that `fit` reads.
+            refit: Train everything again on the joined log.
+            keep: Drop the cascades whose last event is longer ago than this, at the end of the joined log.
+            threads: How many threads to use. The default is one for each core.
+            options: How to read `log`. Its `exclude_users` are erased from the model's own log as well.
+
+        Example:
+            >>> model = iae_fast.fit({"m1": [("ann", 0), ("bob", 60)]})
+            >>> model.update({"m1": [("bob", 60), ("cy", 95)], "m2": [("bob", 200)]})
+            <Model iae-plus: 2 cascades, 4 events, 3 users, 2 sources>
+        """
+        from iae_fast.read.batch import updated_log
+
+        check_type("options", options, ReadOptions)
+        refit, kept = boolean("refit", refit), None if keep is None else parse_duration("keep", keep, self.history.log)
+        if kept is not None:
+            require_shared_clock("keep", self.history.log)
+        if log is None and not (refit or kept or options.excludes_users):
+            ways = argument("refit", True), argument("keep"), read_option("exclude_users")
+            raise InputError("There is nothing to update. Give new events, {}, {} or {}.".format(*ways))
+        if self._method.uses_graph:
+            raise InputError(
+                f"{self.settings.method} cannot be updated: it trains on a social graph, which a model does not store. "
+                "Fit it again on the old and the new events together."
+            )
+        with open_workers(threads) as workers:
+            return self.on_log(updated_log(self.history, log, kept, options), workers, refit)
+
+    def on_log(self, log: Cascades, workers: Workers, refit: bool = False) -> "Model":
+        # For `update` and the replay of a backtest, which have the whole new log at hand.
+        job = Job(History.to_train_on(log), self.settings, workers)
+        if refit or self._method.update is None or not self._method.can_read(self._provenance):
+            return Model(self.settings, job.history, self._method.train(job))
+        return Model(self.settings, job.history, self._method.update(job, self.history, self._learned))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to one file, which also holds its whole training log.
@@ -308,3 +398,4 @@ rank = _as_function(Model.rank)
 rank_batches = _as_function(Model.rank_batches)
 forecast = _as_function(Model.forecast)
 evaluate = _as_function(Model.evaluate)
+update = _as_function(Model.update)

@@ -6,12 +6,17 @@ from typing import Literal, get_args
 from iae_fast.runtime.arguments import boolean, check_choice, number_between, whole_number
 
 Solver = Literal["vector", "radial"]
-Task = Literal["audience", "order", "next"]
+UserTask = Literal["audience", "order", "next"]
+"""The tasks that every method answers."""
+Task = Literal[UserTask, "size"]
 RankTask = Literal["audience", "next"]
 
 DEFAULT_METHOD = "iae-plus"
 DEFAULT_TOP = 20
 DEFAULT_TEST_SHARE = 0.2
+RANGE_QUANTILES = (0.1, 0.9)
+"""Of a forecast's range."""
+DEFAULT_MOMENTS = 40
 NEXT_STEPS = 199
 """The task `next` is judged on so many steps of a cascade, as in published tables."""
 MAX_SEED = 2**63 - 1

@@ -7,17 +7,34 @@ from iae_fast.methods.plus.examples import empty_sample
 from iae_fast.methods.plus.signals import SIGNALS, retrieval_params, weights_of
 from iae_kernels.plus.columns import CANDIDATE
 from iae_kernels.plus.sampling import SamplingPlan, draw_sample
+from iae_kernels.plus.size.columns import SIZE
+from iae_kernels.plus.size.forecast import describe_queries
+from iae_kernels.plus.size.past import new_matches
 from iae_kernels.ranks.heads import Queries
 
 EVERY_CANDIDATE = 4000
 """So many rows that a small log's users are all drawn."""
 
 
-def sample_of(index, users, times, adopters=(), rows=EVERY_CANDIDATE):
+def one_query(users, times, given, now=np.nan, horizon=np.inf, logged=-1):
+    events = np.array(users, np.int32), np.array(times, float)
+    return Queries(np.array([0]), np.array([given]), *events, np.array([now]), np.array([horizon]), np.int32([logged]))
+
+
+def size_features(ranker, users, times, now, horizon, logged=-1):
+    queries = ranker.forecaster.locate(one_query(users, times, len(users), now, horizon, logged))
+    rows = np.empty((1, SIZE.width), np.float32)
+    describe_queries(ranker.ordered.timeline, ranker.parameters.size.norms, queries, new_matches(), rows)
+    return dict(zip(SIZE.column_of, rows[0].tolist(), strict=True))
+
+
+def sample_of(index, users, times, adopters=(), rows=EVERY_CANDIDATE, now=np.nan, logged=-1, replay=None):
     """The drawn candidates, and the `Sample` of one query. Retrieval has its starting weights."""
     user = np.array([*users, *adopters], np.int32)
     time = np.append(times, np.full(len(adopters), np.nan))
-    queries = index.locate(Queries(np.array([0]), np.array([len(users)]), user, time))
+    queries = index.locate(one_query(user, time, len(users), now, logged=logged))
+    if replay is not None:
+        queries = queries._replace(visible=replay, staleness=np.zeros(1), space=user[:1])
     sample = empty_sample(np.zeros((1, rows, CANDIDATE.width), np.float32))
     plan = SamplingPlan(np.array([len(user)]), 10**9, np.zeros(1, np.uint64))
     params = retrieval_params(SMALL, np.array([weights_of(SIGNALS)] * 2))

@@ -40,6 +40,7 @@ class Case:
     short_wait: float
     retrieval_weights: dict[str, float]
     closeness: dict[int, float]  # of the users in the source's space
+    moment: float  # now, or NaN
 
     @cached_property
     def places(self):
@@ -57,8 +58,8 @@ class Case:
 
     @cached_property
     def now(self):
-        """An unknown time comes after the log."""
-        return sum(not time >= self.given[-1].time for time, _, _ in self.by_clock)
+        """An unknown moment comes after the log."""
+        return sum(not time >= self.moment for time, _, _ in self.by_clock)
 
     @cached_property
     def begun(self):
@@ -355,6 +356,10 @@ def log_wait(case, events):
     return math.log1p((times[-1] - times[0]) / case.short_wait) if times else 0
 
 
+def log_wait_until_now(case, since):
+    return math.log1p((case.moment - since) / case.short_wait) if case.moment > since else 0
+
+
 def mean_log_size(case, cascades):
     return shrunk_mean([math.log(len(case.log[cascade])) for cascade in cascades], case.usual_log_size, 1)
 
@@ -386,10 +391,12 @@ QUERY = {
     "untimed": lambda case: math.isnan(case.given[-1].time),
     "last_wait": lambda case: log_wait(case, case.given[-2:]),
     "elapsed": lambda case: log_wait(case, case.given),
+    "silence": lambda case: log_wait_until_now(case, case.given[-1].time),
+    "staleness": lambda case: log_wait_until_now(case, case.by_clock[-1][0]),
+    "after_log": lambda case: case.given[-1].time < math.inf and case.moment > case.by_clock[-1][0],
     "events_ahead": lambda case: 1 - case.now / len(case.by_clock),
     "starts_ahead": lambda case: math.sqrt(1 - len(case.begun) / len(case.log)),
     "own_size": lambda case: mean_log_size(case, case.own),
-    "latest_size": lambda case: mean_log_size(case, case.begun[-(8 + len(case.log) // 25) :]),
     "joined_size": mean_over_neighbours("with_source_early", log_size_surplus),
     "recent_size": mean_over_neighbours("with_source_short_decay", log_size_surplus),
     "similar_rest": mean_over_neighbours(

@@ -22,7 +22,7 @@ def test_each_export_has_a_docstring_whose_examples_run(name, tmp_path, monkeypa
         assert doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(example).failed == 0
 
 
-@pytest.mark.parametrize("name", ["rank", "rank_batches", "forecast", "evaluate"])
+@pytest.mark.parametrize("name", ["rank", "rank_batches", "forecast", "evaluate", "update"])
 def test_a_function_form_has_the_methods_parameters_and_checks_its_model(name):
     function, method = (inspect.signature(getattr(owner, name)).parameters for owner in (iae_fast, Model))
     assert list(function) == ["model", *list(method)[1:]]
@@ -37,7 +37,7 @@ def test_a_model_survives_pickling():
 @pytest.mark.parametrize(
     ("arguments", "parameter", "message"),
     [
-        ({}, None, "exactly one of `source`, `cascades` and `all_sources`"),
+        ({}, None, "exactly one of `source`, `cascades`, `all_sources` and `running`"),
         ({"source": "a", "all_sources": True}, None, "exactly one"),
         ({"source": "a", "options": ReadOptions(exclude_users=["b"])}, None, "`ReadOptions.exclude_users` select"),
         ({"all_sources": True, "after": ["a"]}, "after", "goes with `source`"),

@@ -9,7 +9,7 @@ import typer
 
 import iae_fast
 from iae_fast.cli import study_flags as shared
-from iae_fast.cli.flags import Graph, Json, Threads
+from iae_fast.cli.flags import Age, Graph, Json, ScoredWithin, Threads
 from iae_fast.cli.input_flags import Dataset, Inputs, with_read_options
 from iae_fast.cli.outputs import save_tables
 from iae_fast.cli.setting_flags import with_settings
@@ -35,10 +35,14 @@ def compare(
         str | None,
         typer.Option(metavar="A,B", help=f"Of {', '.join(METHODS)}; or all, or none.  [default: all but the neural]"),
     ] = None,
-    tasks: Annotated[str, typer.Option(metavar="A,B", help="To score, and to tune for.")] = "audience,order,next",
+    tasks: Annotated[
+        str, typer.Option(metavar="A,B", help="Of audience, order, next and size: to score, and to tune for.")
+    ] = "audience,order,next",
+    age: Age = None,
+    within: ScoredWithin = None,
     predictions: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME=FILE", help="Also score rankings made elsewhere, in rank's format. Repeat it."),
+        typer.Option(metavar="NAME=FILE", help="Also score answers made elsewhere, as rank or forecast writes them."),
     ] = None,
     seeds: shared.Seeds = 3,
     tune: Annotated[bool, typer.Option(help="Choose settings and stopping epochs on validation cascades.")] = True,
@@ -63,6 +67,7 @@ def compare(
     Examples:
       iae-fast compare shares.csv --report study.html
       iae-fast compare --dataset twitter-569 --methods all -o results.csv
+      iae-fast compare shares.csv --tasks size --age 1h --within 24h
       iae-fast compare shares.csv --methods none --export parts
       iae-fast compare shares.csv --predictions mine=rankings.csv
     """
@@ -89,6 +94,8 @@ def compare(
             parts,
             chosen,
             tasks=shared.listed(tasks),
+            age=age,
+            within=within,
             seeds=seeds,
             tuned=tune,
             fixed=settings,
@@ -109,7 +116,11 @@ def compare(
         note(f"Saved {', '.join(path.name for path in exports.export(compared, export, export_format))} in {export}.")
     if report:
         with progress_bars():
-            swept = paper_sweeps(parts, list(compared.by_method), settings, threads) if sweeps else []
+            swept = (
+                paper_sweeps(parts, [name for name in compared.by_method if name in METHODS], settings, threads)
+                if sweeps
+                else []
+            )
         iae_fast.write_report(report, parts, compared, swept, shared.command_line())
         note(f"Saved {report}.")
     if compared.failures:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import iae_fast
-from iae_fast.cli.flags import Json, ModelPath, Threads
+from iae_fast.cli.flags import Age, Json, ModelPath, ScoredWithin, Threads
 from iae_fast.cli.input_flags import Dataset, Inputs, chosen_log, with_read_options
 from iae_fast.cli.terminal import print_json, progress_bars
 from iae_fast.read.options import ReadOptions
@@ -18,12 +18,16 @@ def evaluate(
     inputs: Inputs = None,
     *,
     dataset: Dataset = None,
-    task: Annotated[Task, typer.Option(help="Who shares it, who comes early, or who shares it next.")] = "audience",
+    task: Annotated[
+        Task, typer.Option(help="Who shares it, who comes early, who is next, or how many more.")
+    ] = "audience",
     given: Annotated[int, typer.Option(help="Adopters to reveal, for audience and order.")] = 0,
+    age: Age = None,
+    within: ScoredWithin = None,
     end_token: Annotated[
         bool, typer.Option("--end-token", help="For next: count a cascade's end as a target, as published tables do.")
     ] = False,
-    baselines: Annotated[bool, typer.Option(help="Score the counting methods too.")] = True,
+    baselines: Annotated[bool, typer.Option(help="Score the counting methods, or for size a regression, too.")] = True,
     threads: Threads = None,
     json: Json = False,
     options: ReadOptions,
@@ -34,11 +38,14 @@ def evaluate(
     Examples:
       iae-fast evaluate model.iae test.parquet
       iae-fast evaluate model.iae --dataset twitter --task next --json
+      iae-fast evaluate model.iae test.parquet --task size --age 1h --within 24h
     """
     loaded = iae_fast.load(model)
     with progress_bars():
         test = chosen_log(inputs, dataset, "test", options)
-        result = loaded.evaluate(test, task, given=given, end_token=end_token, baselines=baselines, threads=threads)
+        result = loaded.evaluate(
+            test, task, given=given, age=age, within=within, end_token=end_token, baselines=baselines, threads=threads
+        )
     if json:
         print_json(result.summary())
     else:

@@ -16,9 +16,20 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Seed = Annotated[int, typer.Option(help="Seed for every random choice.")]
 Threads = Annotated[int | None, typer.Option(help="Threads to use.  [default: every core]")]
 Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Spread the work over this Dask scheduler.")]
+Age = Annotated[
+    str | None, typer.Option(metavar="DURATION", help="Ask about each cascade as it stood this long after its start.")
+]
 Graph = Annotated[Path | None, typer.Option(help="A social graph's edge list, for topo-lstm and dce.")]
 
 _WHEN_FALSE = {"day_first": "month_first", "decimal_comma": "decimal_point"}
+
+
+def within_flag(default: str) -> Any:
+    help = f"The horizon: 30m, 24h, 7d, or a number in the log's unit.  [default: {default}]"
+    return typer.Option(metavar="DURATION", help=help)
+
+
+ScoredWithin = Annotated[str | None, within_flag("24h, or as long as cascades usually last")]
 
 
 def as_flag(name: str, value: object, owner: str | None, renamed: Mapping[str, str] | None = None) -> str:

@@ -1,10 +1,10 @@
 """`iae-fast forecast`."""
 
 import iae_fast
-from iae_fast.cli.flags import Json, ModelPath, Threads
+from iae_fast.cli.flags import Age, Json, ModelPath, Threads
 from iae_fast.cli.input_flags import with_read_options
 from iae_fast.cli.outputs import check_table_outputs
-from iae_fast.cli.query_flags import After, AllSources, CascadeFiles, Output, Sources, give_answer
+from iae_fast.cli.query_flags import After, AllSources, At, CascadeFiles, Output, Running, Sources, Within, give_answer
 from iae_fast.cli.terminal import progress_bars
 from iae_fast.read.options import ReadOptions
 
@@ -17,6 +17,10 @@ def forecast(
     after: After = None,
     cascades: CascadeFiles = None,
     all_sources: AllSources = False,
+    running: Running = False,
+    at: At = None,
+    age: Age = None,
+    within: Within = None,
     output: Output = None,
     json: Json = False,
     threads: Threads = None,
@@ -26,7 +30,8 @@ def forecast(
 
     \b
     Examples:
-      iae-fast forecast model.iae --cascades today.csv
+      iae-fast forecast model.iae --running --within 24h
+      iae-fast forecast model.iae --cascades today.csv --age 1h
       iae-fast forecast model.iae --all-sources -o reach.csv
     """
     check_table_outputs([output], [model, *(cascades or ())])
@@ -36,6 +41,10 @@ def forecast(
             after=after or (),
             cascades=cascades or None,
             all_sources=all_sources,
+            running=running,
+            at=at,
+            age=age,
+            within=within,
             threads=threads,
             options=options,
         )

@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from iae_fast.cli.backtest import backtest
 from iae_fast.cli.compare import compare
 from iae_fast.cli.datasets import datasets
 from iae_fast.cli.demo import demo
@@ -21,6 +22,7 @@ from iae_fast.cli.prepare import prepare
 from iae_fast.cli.rank import rank
 from iae_fast.cli.sweep import sweep
 from iae_fast.cli.terminal import NoteHandler, note
+from iae_fast.cli.update import update
 from iae_fast.errors import IaeError, spell_arguments
 from iae_fast.version import __version__
 
@@ -35,7 +37,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo, prepare, fit, rank, forecast, evaluate, compare, sweep, info, datasets):
+for command in (demo, prepare, fit, update, rank, forecast, evaluate, backtest, compare, sweep, info, datasets):
     app.command()(command)
 
 

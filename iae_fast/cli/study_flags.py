@@ -1,4 +1,4 @@
-"""What `compare` and `sweep` share."""
+"""What `compare`, `sweep` and `backtest` share."""
 
 import shlex
 import sys
@@ -40,7 +40,7 @@ def check_study_outputs(
 ) -> None:
     check_table_outputs([output], inputs, [report, *more])
     if report:
-        from iae_fast.study.report.page import check_report_extra
+        from iae_fast.study.report.html import check_report_extra
 
         check_report_extra()
 

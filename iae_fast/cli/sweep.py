@@ -13,7 +13,7 @@ from iae_fast.cli.setting_flags import with_settings
 from iae_fast.cli.terminal import note, print_json, print_rows, progress_bars
 from iae_fast.errors import IaeError, InputError
 from iae_fast.read.options import ReadOptions
-from iae_fast.settings import Settings, Task
+from iae_fast.settings import Settings, UserTask
 
 
 @with_read_options
@@ -29,7 +29,7 @@ def sweep(
     valid: shared.Valid = None,
     dataset: Dataset = None,
     split: shared.Split = None,
-    task: Annotated[Task, typer.Option(help="Whose main metric to show.")] = "audience",
+    task: Annotated[UserTask, typer.Option(help="Whose main metric to show.")] = "audience",
     seeds: shared.Seeds = 1,
     settings: Settings,
     graph: Graph = None,

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
+from iae_kernels.logs.cutting import find_stops
 from iae_kernels.support.arrays import Bools, Float64s, Int32s, Int64s
 
 
@@ -28,6 +29,8 @@ class Cascades:
     """NaN where unknown. In a cascade with times, only the source's may be unknown."""
     dated: bool = False
     """Whether the times were read as dates, and so are seconds since 1970 in UTC."""
+    numbered: bool = False
+    """Whether the ids are mere numbers that reading made up, and so mean nothing outside this log."""
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -51,6 +54,27 @@ class Cascades:
     @cached_property
     def timed(self) -> bool:
         return not np.isnan(self.starts).all()
+
+    @cached_property
+    def last_times(self) -> Float64s:
+        """The time of each cascade's last event, or NaN."""
+        return self.time[self.offsets[1:] - 1]
+
+    @cached_property
+    def end(self) -> float:
+        """The latest time, or NaN."""
+        return float(np.fmax.reduce(np.append(self.last_times, self.time[self.offsets[:-1]]), initial=np.nan))
+
+    @cached_property
+    def shares_a_clock(self) -> bool:
+        """Whether times compare between cascades. They do not where each one counts from its own zero."""
+        return self.timed and bool(np.count_nonzero(self.starts == 0) <= max(1, len(self) / 2))
+
+    def stops_at(self, chosen: Int64s, moments: Float64s) -> Int64s:
+        """Where each chosen cascade's events up to and including its moment stop. The source always counts."""
+        stops = np.empty(len(chosen), np.int64)
+        find_stops(self.time, self.offsets[chosen] + 1, self.offsets[chosen + 1], moments, stops)
+        return stops
 
     def take(self, chosen: Int64s, sizes: Int64s | None = None) -> "Cascades":
         """The chosen cascades, in that order; with `sizes`, only so many users from the start of each."""
@@ -76,19 +100,23 @@ class Cascades:
 
     def to_table(self) -> pa.Table:
         """One row per event: cascade, user, position, time."""
-        unknown = np.isnan(self.time)
-        time = pa.array(self.time, mask=unknown)
-        if self.dated:
-            microseconds = np.rint(np.where(unknown, 0, self.time) * 1e6).astype(np.int64)
-            time = pa.array(microseconds, pa.timestamp("us", "UTC"), mask=unknown)
         return pa.table(
             {
                 "cascade": self.ids.take(np.repeat(np.arange(len(self), dtype=np.int32), self.sizes)),
                 "user": self.users.take(self.user),
                 "position": self.position,
-                "time": time,
+                "time": time_column(self.time, self.dated),
             }
         )
+
+
+def time_column(time: Float64s, dated: bool) -> pa.Array:
+    """Numbers or UTC timestamps, with nulls for NaN."""
+    unknown = np.isnan(time)
+    if not dated:
+        return pa.array(time, mask=unknown)
+    microseconds = np.rint(np.where(unknown, 0, time) * 1e6).astype(np.int64)
+    return pa.array(microseconds, pa.timestamp("us", "UTC"), mask=unknown)
 
 
 def offsets_of(sizes: Int64s | Int32s) -> Int64s:

@@ -8,6 +8,7 @@ import numpy as np
 
 from iae_fast.core.cascades import Cascades
 from iae_fast.core.vocabulary import Vocabulary
+from iae_fast.errors import InputError
 from iae_kernels.support.arrays import Int32s, Int64s
 from iae_kernels.support.grouping import group_by
 
@@ -33,12 +34,12 @@ def groups(key: Int32s, keys: int) -> Groups:
 class History:
     """Users are numbered from the most popular down, so "everyone else, by popularity" needs no list."""
 
-    def __init__(self, log: Cascades, popularity: Int64s) -> None:
+    def __init__(self, log: Cascades, popularity: Int64s, vocabulary: Vocabulary | None = None) -> None:
         """`popularity` says how many cascades hold each user."""
         self.popularity = popularity
         self.log = log
         self.users = len(log.users)
-        self.vocabulary = Vocabulary(log.users)
+        self.vocabulary = vocabulary or Vocabulary(log.users)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Without the indexes, which a cluster's worker builds sooner than it receives them."""
@@ -59,6 +60,12 @@ class History:
             name: np.require(getattr(log, name), requirements=["C", "W"]) for name in ("offsets", "position", "time")
         }
         return cls(replace(log, users=log.users.take(order), user=number[log.user], **own), counts[order])
+
+    @classmethod
+    def to_train_on(cls, log: Cascades) -> "History":
+        if not len(log) < len(log.user) <= MAX_EVENTS:
+            raise InputError(f"A log to train on needs at least one adopter, and at most {MAX_EVENTS:,} events.")
+        return cls.of(log)
 
     @cached_property
     def cascade_of(self) -> Int32s:

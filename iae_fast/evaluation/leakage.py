@@ -5,11 +5,11 @@ import logging
 import numpy as np
 
 from iae_fast.core.cascades import Cascades
+from iae_fast.core.fingerprints import fingerprints
 from iae_fast.core.history import History
 from iae_fast.core.vocabulary import hashes_of
 from iae_fast.errors import InputError
 from iae_kernels.support.arrays import Bools, UInt64s
-from iae_kernels.support.hashing import hash_runs
 
 logger = logging.getLogger(__name__)
 
@@ -27,11 +27,11 @@ def refuse_trained_on(history: History, test: Cascades) -> None:
     train, timed = history.log, history.log.timed and test.timed
     opening = _TELLING_OPENING["with times" if timed else "without"]
     train_users, test_users = history.vocabulary.hashes, hashes_of(test.users)
-    train_openings = _fingerprints(train, train_users, timed, opening)
-    test_openings = _fingerprints(test, test_users, timed, opening)
+    train_openings = fingerprints(train, train_users, timed, opening)
+    test_openings = fingerprints(test, test_users, timed, opening)
     named_alike = np.isin(test_openings + hashes_of(test.ids), train_openings + hashes_of(train.ids))
     suspects = train.take(np.flatnonzero(np.isin(train_openings, test_openings)))
-    copied = _telling(_fingerprints(test, test_users, timed), _fingerprints(suspects, train_users, timed), timed)
+    copied = _telling(fingerprints(test, test_users, timed), fingerprints(suspects, train_users, timed), timed)
     copied &= test.sizes > 1
 
     seen = named_alike & (test.sizes >= opening) & _telling(test_openings, train_openings, timed)
@@ -55,18 +55,6 @@ def _telling(test: UInt64s, train: UInt64s, timed: bool) -> Bools:
     """Without times, a sequence that training holds twice is a habit of those users, and may well come again."""
     prints, count = np.unique(train, return_counts=True)
     return np.isin(test, prints if timed else prints[count == 1])
-
-
-def _fingerprints(log: Cascades, user_hashes: UInt64s, timed: bool, opening: int | None = None) -> UInt64s:
-    if opening:
-        log = log.take(np.arange(len(log)), np.minimum(log.sizes, opening))
-    words = user_hashes[log.user]
-    if timed:
-        # As milliseconds, which survive a trip through any file format. A source's time is optional.
-        words += np.rint(np.where(log.position > 0, np.nan_to_num(log.time) * 1e3, 0) + 0.0).view(np.uint64)
-    hashes = np.zeros(len(log), np.uint64)
-    hash_runs(words, log.offsets[:-1].copy(), log.offsets[1:].copy(), hashes)
-    return hashes
 
 
 def overlap_in_time(train: Cascades, test: Cascades) -> float | None:

@@ -1,17 +1,18 @@
 """Each task's metrics, for each held-out cascade."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from iae_fast.core.history import History
 from iae_fast.evaluation.tasks import HeldOutQueries
+from iae_fast.methods.base import Arrays
 from iae_fast.prediction.standings import Standings
 from iae_kernels.ranks.concordance import concordance
 from iae_kernels.support.arrays import Float64s, Int64s
 
 CUTOFFS = (10, 50, 100)
-HEADLINE = {"audience": "map", "order": "order", "next": "map@10"}
+HEADLINE = {"audience": "map", "order": "order", "next": "map@10", "size": "msle"}
 
 
 class CascadeScores(NamedTuple):
@@ -25,11 +26,29 @@ class CascadeScores(NamedTuple):
         return {name: float(np.average(values, weights=self.weight)) for name, values in self.metrics.items()}
 
 
+def merit(metric: str, score: Any) -> Any:
+    """A score as a number of which higher is better."""
+    return -score if metric == "msle" else score
+
+
 def score_cascades(held_out: HeldOutQueries, answers: Standings, history: History) -> CascadeScores:
     if held_out.task == "next":
         return _score_next(held_out, answers.rank)
     metrics = _audience(held_out, answers.rank) if held_out.task == "audience" else _order(held_out, answers, history)
     return CascadeScores(held_out.cascade, np.ones(len(held_out.cascade), np.int64), metrics)
+
+
+def score_sizes(held_out: HeldOutQueries, forecast: Arrays) -> CascadeScores:
+    """The mean of `predicted_over_actual` is the ratio of the two totals. A forecast may lack a mean or a range."""
+    actual = np.diff(held_out.offsets)
+    metrics = {"msle": (np.log2(1 + forecast["typical_audience"].astype(np.float64)) - np.log2(1 + actual)) ** 2}
+    if "expected_audience" in forecast and actual.any():
+        metrics["predicted_over_actual"] = forecast["expected_audience"] / actual.mean()
+    if "audience_low" in forecast and "audience_high" in forecast:
+        low, high = forecast["audience_low"], forecast["audience_high"]
+        metrics["in_range"] = ((low <= actual) & (actual <= high)).astype(np.float64)
+        metrics["strictly_in_range"] = ((low < actual) & (actual < high)).astype(np.float64)
+    return CascadeScores(held_out.cascade, np.ones(len(actual), np.int64), metrics)
 
 
 def _score_next(held_out: HeldOutQueries, rank: Int64s) -> CascadeScores:

@@ -1,17 +1,28 @@
-"""The three tasks, as queries about held-out cascades and their right answers."""
+"""The tasks, as queries about held-out cascades and their right answers."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from iae_fast.core.cascades import Cascades, spans
+from iae_fast.core.durations import Duration, default_horizon, parse_duration
 from iae_fast.core.history import History
-from iae_fast.core.queries import whole_cascades
-from iae_fast.errors import InputError
+from iae_fast.core.queries import take_queries, whole_cascades
+from iae_fast.errors import InputError, argument, bad_argument
 from iae_fast.methods.base import Goal
 from iae_fast.settings import NEXT_STEPS, Task
 from iae_kernels.ranks.heads import Queries
-from iae_kernels.support.arrays import Int32s, Int64s
+from iae_kernels.support.arrays import Float64s, Int32s, Int64s
+
+_AGES_PER_HORIZON = 24
+
+
+class SizeProtocol(NamedTuple):
+    """In the unit of the training log."""
+
+    age: float
+    horizon: float
 
 
 class HeldOutQueries(NamedTuple):
@@ -24,19 +35,66 @@ class HeldOutQueries(NamedTuple):
     offsets: Int64s
     target: Int32s  # -1 for a user that the model does not know
     position: Int32s  # per target
+    protocol: SizeProtocol | None = None
+
+
+def size_protocol(
+    log: Cascades, tasks: Sequence[str], age: Duration | None, within: Duration | None
+) -> SizeProtocol | None:
+    """None if the tasks do not include `size`."""
+    if "size" not in tasks:
+        if age is not None or within is not None:
+            raise bad_argument("within" if age is None else "age", "goes with the task size.")
+        return None
+    if not log.timed:
+        raise InputError("The task size needs a log with times, and this one has none.")
+    horizon = default_horizon(log) if within is None else parse_duration("within", within, log)
+    if age is None:
+        return SizeProtocol(horizon / _AGES_PER_HORIZON, horizon)
+    return SizeProtocol(parse_duration("age", age, log, may_be_zero=True), horizon)
+
+
+def size_queries(history: History, test: Cascades, protocol: SizeProtocol) -> HeldOutQueries:
+    """Each cascade at one age. One whose horizon ends after the test log does has no answer yet, and is left out."""
+    if not test.timed:
+        raise InputError("The task size needs test cascades that have times.")
+    now, end = test.starts + protocol.age, max(test.end, history.log.end) if test.shares_a_clock else np.inf
+    cascade = np.flatnonzero(now + protocol.horizon <= end)
+    if not len(cascade):
+        raise InputError(
+            "The test log follows no cascade for long enough. "
+            f"Choose a shorter {argument('age')} or {argument('within')}."
+        )
+    return queries_at(history, test, cascade, now[cascade], protocol.horizon)._replace(protocol=protocol)
+
+
+def queries_at(history: History, test: Cascades, cascade: Int64s, now: Float64s, horizon: float) -> HeldOutQueries:
+    """Cascades as they stood at their moments. The right answers are those who adopted within the horizon."""
+    whole, stop = whole_cascades(history, test), test.stops_at(cascade, now)
+    queries = take_queries(whole, cascade)._replace(stop=stop, now=now, horizon=np.full(len(now), horizon))
+    offsets, events = spans(stop, test.stops_at(cascade, now + horizon) - stop)
+    return HeldOutQueries("size", "audience", queries, cascade, offsets, whole.user[events], test.position[events])
 
 
 def held_out_queries(
-    history: History, test: Cascades, task: Task, given: int = 0, end_token: bool = False
+    history: History,
+    test: Cascades,
+    task: Task,
+    given: int = 0,
+    end_token: bool = False,
+    protocol: SizeProtocol | None = None,
 ) -> HeldOutQueries:
     """`audience` and `order` give the source and its first `given` adopters; `next` gives each prefix in turn."""
+    if task == "size":
+        assert protocol
+        return size_queries(history, test, protocol)
     whole = whole_cascades(history, test)
     if task == "next":
         steps = np.minimum(test.sizes - 1 + end_token, NEXT_STEPS)
         cascade = np.repeat(np.arange(len(test)), steps)
         _, stop = spans(whole.start + 1, steps)
         target = np.where(stop == whole.stop[cascade], history.users, whole.user.take(stop, mode="clip"))
-        queries = whole._replace(start=whole.start[cascade], stop=stop)
+        queries = take_queries(whole, cascade)._replace(stop=stop)
         goal: Goal = "next-or-end" if end_token else "next"
         position = (stop - queries.start).astype(np.int32)
         held_out = HeldOutQueries(
@@ -48,7 +106,7 @@ def held_out_queries(
         if task == "order":
             answerable &= test.position[first_hidden] < test.position[whole.stop - 1]
         cascade = np.flatnonzero(answerable)
-        queries = whole._replace(start=whole.start[cascade], stop=first_hidden[cascade])
+        queries = take_queries(whole, cascade)._replace(stop=first_hidden[cascade])
         offsets, events = spans(queries.stop, whole.stop[cascade] - queries.stop)
         held_out = HeldOutQueries(
             task, "audience", queries, cascade, offsets, whole.user[events], test.position[events]

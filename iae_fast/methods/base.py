@@ -50,8 +50,12 @@ class Scored(NamedTuple):
     heads: Heads
     expected_position: Float32s | None = None
     """Per entry, for a method that predicts order apart from adoption: the expected place, from 0 (first) to 1."""
+    usual_position: Callable[[Int64s, Int32s], Float32s] | None = None
+    """The same for users outside the head, from their queries and their numbers, with -1 for an unknown one."""
     has_evidence: Bools | None = None
     """Per entry, for a method whose heads also hold users that nothing links to the query."""
+    probabilities: Callable[[Int64s, Float32s], Float32s] | None = None
+    """For a method that has them: turns scores, with the rising numbers of their queries, into probabilities."""
 
 
 class Ranker(ABC):
@@ -62,7 +66,6 @@ class Ranker(ABC):
     looks_at: tuple[Literal["own", "source", "adopters"], ...] = ("own",)
     """Whose cascades `--explain` may cite: those that the source started, or that it or an adopter was in."""
     gives_probability = False
-    """Whether scores are probabilities."""
     ranks_the_end = False
 
     def __init__(self, history: History, arrays: Arrays) -> None:
@@ -81,11 +84,7 @@ class Ranker(ABC):
     def score(self, queries: Queries, goal: Goal, depth: int) -> Scored:
         """Score from the given events alone: the arrays also hold the events that are to be predicted."""
 
-    def usual_position(self, users: Int32s) -> Float32s | None:
-        """The expected position of users outside the head (-1 for unknown ones), if the method predicts it."""
-        return None
-
-    def forecast(self, queries: Queries) -> dict[str, Float32s]:
+    def forecast(self, queries: Queries) -> Arrays:
         """Columns that say how much further each query's cascade will go."""
         raise InputError(f"Only an iae-plus model can forecast. Fit one without {argument('method')}.")
 
@@ -115,6 +114,10 @@ class Method:
     """Checks each learned array of a model file, so that the ranker can trust them."""
     defaults: Mapping[str, Any] = field(default_factory=dict)
     """The optional `Settings` that the method has, with their defaults."""
+    update: Callable[[Job, History, Learned], Learned] | None = None
+    """Makes what was learned from an older log fit the job's. A method without it is trained again."""
+    forecasts: bool = False
+    """Whether its ranker forecasts sizes and gives probabilities."""
     uses_graph: bool = False
     revision: int = 1
     """Raise it whenever the ranker would read stored arrays differently. Older models are then trained again."""

@@ -37,7 +37,7 @@ class RankingRequest(NamedTuple):
     candidate_ids: pa.Array | None = None
 
 
-class _Rows(NamedTuple):
+class Rows(NamedTuple):
     query: Int64s
     listed: Int32s
     """Into the candidates if there are any, else into the model's users."""
@@ -71,7 +71,7 @@ def ranking_tables(
     ranker: Ranker, asked: LabelledQueries, request: RankingRequest, threads: int | None, cluster: Any
 ) -> Iterator[pa.Table]:
     """Tables of bounded size, each with the rows of whole queries."""
-    (queries, labels), history = asked, ranker.history
+    (queries, labels, _), history = asked, ranker.history
     if request.candidates is None:
         ids, costs = history.log.users, ranker.room(queries, request.top) + _ROW_COST * request.top
     else:
@@ -85,10 +85,10 @@ def ranking_tables(
             yield _table(ranker, {name: label[run] for name, label in labels.items()}, ids, rows)
 
 
-def _rank_batch(ranker: Ranker, batch: tuple[Queries, RankingRequest]) -> _Rows:
+def _rank_batch(ranker: Ranker, batch: tuple[Queries, RankingRequest]) -> Rows:
     queries, request = batch
     if request.candidates is None:
-        rows = _top_rows(ranker, queries, request)
+        rows = top_rows(ranker, queries, request)
     else:
         rows = _candidate_rows(ranker, queries, request, request.candidates)
     if not request.explain:
@@ -96,7 +96,7 @@ def _rank_batch(ranker: Ranker, batch: tuple[Queries, RankingRequest]) -> _Rows:
     return rows._replace(explanations=explain_rows(ranker, queries, rows.query, rows.user, rows.standings.has_evidence))
 
 
-def _top_rows(ranker: Ranker, queries: Queries, request: RankingRequest) -> _Rows:
+def top_rows(ranker: Ranker, queries: Queries, request: RankingRequest) -> Rows:
     scored = ranker.score(queries, request.task, request.top)
     heads = scored.heads
     user, entry = np.empty((2, len(queries.start), request.top), np.int32)
@@ -105,14 +105,14 @@ def _top_rows(ranker: Ranker, queries: Queries, request: RankingRequest) -> _Row
     filled = entry != EXCLUDED
     query, column = np.nonzero(filled)
     user = user[filled]
-    return _Rows(query, user, user, look_up(ranker, scored, query, user, entry[filled], column + 1))
+    return Rows(query, user, user, look_up(ranker, scored, query, user, entry[filled], column + 1))
 
 
-def _candidate_rows(ranker: Ranker, queries: Queries, request: RankingRequest, candidates: Int32s) -> _Rows:
+def _candidate_rows(ranker: Ranker, queries: Queries, request: RankingRequest, candidates: Int32s) -> Rows:
     """The candidates in the order that the full ranking has them, and then the unknown ones."""
     count, size = len(queries.start), len(candidates)
     user = np.tile(candidates, count)
-    found = place(ranker, queries, request.task, np.arange(count + 1) * size, user)
+    found = place(ranker, queries, request.task, np.arange(count + 1) * size, user, with_probabilities=True)
     rank_of_unknown, rank_of_given = ranker.history.users + 1, ranker.history.users + 2
     full_rank = np.select([user < 0, found.rank == 0], [rank_of_unknown, rank_of_given], found.rank)
     full_rank = full_rank.reshape(count, size)
@@ -121,10 +121,10 @@ def _candidate_rows(ranker: Ranker, queries: Queries, request: RankingRequest, c
     listed = order[query, column].astype(np.int32)
     at = query * size + listed
     position = None if found.expected_position is None else found.expected_position[at]
-    return _Rows(query, listed, user[at], Standings(column + 1, found.has_evidence[at], found.score[at], position))
+    return Rows(query, listed, user[at], Standings(column + 1, found.has_evidence[at], found.score[at], position))
 
 
-def _table(ranker: Ranker, labels: dict[str, pa.Array], ids: pa.Array, rows: _Rows) -> pa.Table:
+def _table(ranker: Ranker, labels: dict[str, pa.Array], ids: pa.Array, rows: Rows) -> pa.Table:
     standings = rows.standings
     columns = {name: label.take(rows.query) for name, label in labels.items()}
     columns |= {"rank": standings.rank, "user": ids.take(rows.listed), "score": standings.score}

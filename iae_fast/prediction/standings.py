@@ -25,13 +25,16 @@ class Standings(NamedTuple):
 
 
 def look_up(ranker: Ranker, scored: Scored, query: Int64s, user: Int32s, entry: Int32s, rank: Int64s) -> Standings:
-    """Look up the scores of users whose place is known."""
+    """Look up the scores of users whose place is known. They are probabilities if `scored` has a way to make them."""
     heads, in_head = scored.heads, entry >= 0
     popularity = np.where(user >= 0, ranker.history.popularity.take(user, mode="clip"), 0).astype(np.float32)
     score = heads.floor[query] + heads.slope[query] * popularity
     score[in_head] = heads.score[entry[in_head]]
-    expected_position = ranker.usual_position(user)
-    if expected_position is not None and scored.expected_position is not None:
+    if scored.probabilities:
+        score = scored.probabilities(query, score)
+    expected_position = None
+    if scored.usual_position and scored.expected_position is not None:
+        expected_position = scored.usual_position(query, user)
         expected_position[in_head] = scored.expected_position[entry[in_head]]
     has_evidence = in_head.copy()
     if scored.has_evidence is not None:
@@ -39,9 +42,12 @@ def look_up(ranker: Ranker, scored: Scored, query: Int64s, user: Int32s, entry: 
     return Standings(rank, has_evidence, score, expected_position)
 
 
-def place(ranker: Ranker, queries: Queries, goal: Goal, offsets: Int64s, user: Int32s) -> Standings:
+def place(
+    ranker: Ranker, queries: Queries, goal: Goal, offsets: Int64s, user: Int32s, with_probabilities: bool = False
+) -> Standings:
     """Where `user[offsets[q]:offsets[q + 1]]` stand in the full ranking of query q."""
     scored, sizes = ranker.score(queries, goal, ranker.history.users), np.diff(offsets)
+    scored = scored if with_probabilities else scored._replace(probabilities=None)
     places = Places(offsets, user, np.zeros(len(user), np.int64), np.full(len(user), IN_TAIL, np.int32))
     keys, ahead = np.empty((2, sizes.max() + 1), np.int64)
     tallies = Tallies(

@@ -71,6 +71,7 @@ def arrange(events: Events, options: ReadOptions, excluded: pa.Array) -> tuple[C
     first, guessed = cascades.offsets[:-1], ~named[order]
     counts["ties_for_first"] = int(np.sum(guessed & shared & (cascades.time[first] == cascades.time[first + shared])))
     counts["without_author"] = int(guessed.sum()) if named.any() else 0
+    counts["named_sources"] = int(named[order].sum())
     counts["repeats"] = grouped.events() - len(cascades.user)
     if events.time is None:
         cascades.time.fill(np.nan)
@@ -142,6 +143,5 @@ def _to_cascades(grouped: _Grouped, order: Int64s, events: Events) -> Cascades:
     users = arranging.write_cascades(order, rows, grouped.source, grouped.source_key, seen, laid, position, vocabulary)
     end = offsets[-1]
     names = events.user.names.take(vocabulary[:users])
-    return Cascades(
-        events.cascade.names.take(order), names, offsets, user[:end], position[:end], time[:end], events.dated
-    )
+    ids = events.cascade.names.take(order)
+    return Cascades(ids, names, offsets, user[:end], position[:end], time[:end], events.dated, events.made_up_ids)

@@ -13,7 +13,7 @@ from iae_fast.core.cascades import Cascades
 from iae_fast.errors import InputError
 from iae_fast.read.arrange import arrange
 from iae_fast.read.cells import missing_order
-from iae_fast.read.events import Events
+from iae_fast.read.events import Events, no_authors
 from iae_fast.read.files import open_files
 from iae_fast.read.formats.rows import Rows
 from iae_fast.read.ids import encode_ids
@@ -58,35 +58,53 @@ def prepare(log: Log, options: ReadOptions = DEFAULTS) -> pa.Table:
     return read(log, options).cascades.to_table()
 
 
-def read(log: Log, options: ReadOptions = DEFAULTS, *, need_adopters: bool = True, quiet: bool = False) -> Reading:
+def read(
+    log: Log,
+    options: ReadOptions = DEFAULTS,
+    *,
+    need_adopters: bool = True,
+    may_be_empty: bool = False,
+    quiet: bool = False,
+) -> Reading:
     """Read a log. Without `need_adopters` it may hold nothing but sources, as queries do."""
     check_type("options", options, ReadOptions)
     if isinstance(log, Cascades):
         if not options.selects:
             return Reading(log, Summary(len(log.user), len(log), len(log.users), int(np.sum(log.sizes == 1))))
-        log, options = log.to_table(), options.selection()
-    excluded = _excluded_users(options)
-    events = merge([_without_times(part) if options.ignore_times else part for part in _parts(log, options)])
+        selected, summary = read(
+            log.to_table(), options.selection(), need_adopters=need_adopters, may_be_empty=may_be_empty, quiet=quiet
+        )
+        return Reading(replace(selected, numbered=log.numbered), summary)
+    excluded = excluded_users(options)
+    events = merge(
+        [_without_times(part) if options.ignore_times else part for part in _parts(log, options, may_be_empty)]
+    )
     if len(events.user.codes) > _LARGE:
         # Arrow would keep the memory of the parsed text, which is more than the cascades take.
         pa.default_memory_pool().release_unused()
     if need_adopters and events.untimed_row:
         raise InputError(f"{events.untimed_row}: {missing_order('time')}.")
     cascades, summary = arrange(events, options, excluded)
-    if not len(cascades) or (need_adopters and summary.lone_sources == len(cascades)):
+    if not (len(cascades) or may_be_empty) or (need_adopters and summary.lone_sources == len(cascades)):
         raise _nothing_to_learn(events, summary)
     if not quiet:
         logger.info("%s", f"Taking {events.origin} as {events.how}.\n{summary.describe()}")
     return Reading(cascades, summary)
 
 
-def _parts(log: Log, options: ReadOptions) -> list[Events]:
+def _parts(log: Log, options: ReadOptions, may_be_empty: bool) -> list[Events]:
     paths = [log] if isinstance(log, str | os.PathLike) else log
     if not (isinstance(paths, list | tuple) and paths and all(isinstance(path, str | os.PathLike) for path in paths)):
-        return [table.read_rows(rows_of(log), options)]
+        rows = rows_of(log)
+        events = table.read_rows(rows, options)
+        events.made_up_ids |= rows.made_up_ids
+        return [events]
     # An empty file is a day without events.
     files = (file for file in open_files(paths, options.encoding) if not file.is_blank)
     parts = [read_events(file, options) for file in files]
+    if not parts and may_be_empty:
+        nobody = no_authors().user
+        return [Events(str(paths[0]), nobody, nobody, how="empty")]
     if not parts:
         raise InputError(f"{', '.join(str(path) if path != '-' else 'Standard input' for path in paths)} is empty.")
     return parts
@@ -97,7 +115,7 @@ def _without_times(events: Events) -> Events:
     return replace(events, time=None, position=None, dated=False, authors=authors)
 
 
-def _excluded_users(options: ReadOptions) -> pa.Array:
+def excluded_users(options: ReadOptions) -> pa.Array:
     if isinstance(options.exclude_users, str | os.PathLike):
         return read_user_list(options.exclude_users, options.encoding)
     with Rows("exclude_users", []).located():

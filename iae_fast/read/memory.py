@@ -47,7 +47,9 @@ def rows_of(log: Any) -> Rows:
             "This list looks like rows of events. Give each row as a dict of cascade, user and time, "
             "or each cascade as a list of users."
         )
-    return _cascade_rows(enumerate(items, 1))
+    rows = _cascade_rows(enumerate(items, 1))
+    rows.made_up_ids = True
+    return rows
 
 
 def _look_like_rows(items: list[Any]) -> bool:

@@ -32,6 +32,7 @@ def merge(parts: Sequence[Events]) -> Events:
         None if model.position is None else _join(part.position for part in parts),
         Authors(author_cascades.codes, authors, _join(part.authors.time for part in parts)),
         model.dated,
+        made_up_ids=all(part.made_up_ids for part in parts),
         dropped=sum((part.dropped for part in parts), Counter()),
         untimed_row=next(filter(None, (part.untimed_row for part in parts)), ""),
         how="; ".join(dict.fromkeys(part.how for part in parts if part.how)),

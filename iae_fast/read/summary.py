@@ -28,6 +28,8 @@ class Summary:
     """Cascades with no named author whose earliest time is shared. The earlier row became the source."""
     without_author: int = 0
     """Cascades with no named author in a log that names others'. Their earliest user became the source."""
+    named_sources: int = 0
+    """Cascades whose source the log names, as an author or by position."""
     empty_rows: int = 0
     repeated_headers: int = 0
     rows_without_cascade: int = 0

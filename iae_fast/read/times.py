@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from iae_fast.core.units import UNITS_PER_SECOND, unix_units_per_second
 from iae_fast.core.wording import quote
 from iae_fast.errors import InputError
 from iae_fast.read.dates import parse_dates
@@ -18,7 +19,6 @@ NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _GROUPING = "[ '\u00a0\u202f\u2019]"
 _WITH_POINT = rf"^(?:{NUMBER}|[-+]?[1-9]\d{{0,2}}(?:(?:,|{_GROUPING})\d{{3}})+(?:\.\d*)?)$"
 _WITH_COMMA = _WITH_POINT.replace(",|", "@|").replace(r"\.", ",").replace("@", r"\.")
-_UNITS = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
 class Times(NamedTuple):
@@ -36,7 +36,7 @@ def parse_times(column: pa.Array | pa.ChunkedArray, options: ReadOptions) -> Tim
         dated = pa.types.is_timestamp(kind)
         if kind.unit == "ns" and dated:
             return parse_times(column.cast(pa.timestamp("us", kind.tz), safe=False), options)
-        return Times(_floats(column.cast(pa.int64())) / _UNITS[kind.unit], dated)
+        return Times(_floats(column.cast(pa.int64())) / UNITS_PER_SECOND[kind.unit], dated)
     if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind) or pa.types.is_null(kind):
         values = _floats(column)
         refuse(np.isinf(values), column, "the time {} is not a finite number")
@@ -124,8 +124,7 @@ def parse_moment(moment: Moment, named: str, log: Times, day_first: bool | None 
     if log.dated and not dated and value < 1e8:
         raise InputError(f"{named} {text} is a number, but the log has dates. Write it like 2024-03-01.")
     if dated and not log.dated:
-        # From 1980 to 2096, in seconds, milliseconds, microseconds or nanoseconds.
-        scale = next((scale for scale in _UNITS.values() if 3.2e8 <= earliest / scale < 4e9), None)
+        scale = unix_units_per_second(earliest)
         if scale is None:
             raise InputError(f"{named} {text} is a date, but the log's times are numbers such as {earliest:.15g}.")
         return value * scale

@@ -44,3 +44,13 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Wait until no other process is changing a file, and keep them waiting. The system unlocks it after a kill."""
+    from filelock import FileLock
+
+    target = path.resolve()
+    with FileLock(target.with_name(f".{target.name[:100]}.lock")):
+        yield

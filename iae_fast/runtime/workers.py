@@ -77,6 +77,10 @@ class Workers:
         finally:
             executor.shutdown(wait=False)
 
+    def run(self, *calls: Callable[[], Any]) -> list[Any]:
+        """The results of different calls, which are begun in order on this machine's threads."""
+        return list(self.local().map(lambda _, call: call(), None, calls))
+
 
 def check_workers(threads: int | None, cluster: Any) -> None:
     if threads is not None:

@@ -31,9 +31,11 @@ _HEADER_TYPES = {
     "features": dict,
     "settings": dict,
     "dated": bool,
+    "numbered": bool,
     "report": dict,
     "arrays": list,
 }
+_OPTIONAL_HEADER = {"numbered": False}
 # What format 1 did not record. Only one release wrote it.
 _FORMAT_1_HEADER = {"release": "0.1.0", "revision": 1, "features": {}}
 
@@ -67,6 +69,7 @@ def write_record(record: ModelRecord, path: str | os.PathLike[str]) -> None:
         **record.provenance._asdict(),
         "settings": asdict(record.settings),
         "dated": log.dated,
+        "numbered": log.numbered,
         "report": record.report,
         "arrays": list(arrays),
     }
@@ -91,7 +94,7 @@ def read_record(path: str | os.PathLike[str]) -> ModelRecord:
         return ModelRecord(
             Provenance._make(header[name] for name in Provenance._fields),
             _settings(header["settings"]),
-            checked_history(ArrayChecker(LOG_PREFIX, log), header["dated"]),
+            checked_history(ArrayChecker(LOG_PREFIX, log), header["dated"], header["numbered"]),
             learned,
             header["report"],
         )
@@ -124,7 +127,7 @@ def _read_archive(path: str | os.PathLike[str]) -> tuple[dict[str, Any], dict[st
                 if version > FORMAT_VERSION:
                     raise too_new(path, f"format {version}, and this release reads up to {FORMAT_VERSION}")
                 arrays = {name: _read_array(archive.open(f"{name}.npy")) for name in header["arrays"]}
-                return header | _FORMAT_1_HEADER if version == 1 else header, arrays
+                return _OPTIONAL_HEADER | header | (_FORMAT_1_HEADER if version == 1 else {}), arrays
         except ModelFileError:
             raise
         except Exception as error:  # damage can surface from zipfile, json or NumPy, as almost any error

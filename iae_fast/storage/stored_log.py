@@ -21,7 +21,7 @@ def log_arrays(log: Cascades) -> dict[str, NDArray[Any]]:
     return arrays
 
 
-def checked_history(checker: ArrayChecker, dated: bool) -> History:
+def checked_history(checker: ArrayChecker, dated: bool, numbered: bool) -> History:
     ids, users = checker.texts("ids"), checker.texts("users")
     offsets, popularity = checker.runs("offsets", "user", len(ids), len(users))
     events = (int(offsets[-1]),)
@@ -33,6 +33,7 @@ def checked_history(checker: ArrayChecker, dated: bool) -> History:
         checker.shaped("position", np.int32, events),
         checker.shaped("time", np.float64, events),
         dated,
+        numbered,
     )
     checker.finish()
     require(np.all(log.sizes > 0), "a cascade of its log has no source")

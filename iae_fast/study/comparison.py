@@ -10,18 +10,20 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from iae_fast.core.durations import Duration
 from iae_fast.core.wording import format_rows
 from iae_fast.errors import IaeError, InputError, argument, bad_argument
 from iae_fast.evaluation.metrics import HEADLINE, CascadeScores
-from iae_fast.evaluation.scoring import facts_of, score_ranker
-from iae_fast.evaluation.tasks import HeldOutQueries, held_out_queries
-from iae_fast.methods import COUNTING, METHODS, QUICK
+from iae_fast.evaluation.scoring import facts_of, score_ranker, score_regression
+from iae_fast.evaluation.tasks import HeldOutQueries, SizeProtocol, held_out_queries, size_protocol
+from iae_fast.methods import COUNTING, METHODS, QUICK, find_method
+from iae_fast.methods.baselines.size_regression import REGRESSION
 from iae_fast.runtime.arguments import boolean, check_type
 from iae_fast.runtime.workers import Workers, open_workers
 from iae_fast.settings import Settings, Task
-from iae_fast.study.external import ExternalRankings, Predictions
+from iae_fast.study.external import Predictions, score_predictions
 from iae_fast.study.parts import Parts
-from iae_fast.study.request import TASKS, check_request, chosen_names, settings_for
+from iae_fast.study.request import TASKS, USER_TASKS, check_request, chosen_names, settings_for
 from iae_fast.study.statistics import summarise
 from iae_fast.study.timing import Stopwatch
 from iae_fast.study.trials import Validation, fit_timed
@@ -101,7 +103,9 @@ def compare(
     parts: Parts,
     methods: Sequence[str] = QUICK,
     *,
-    tasks: Sequence[str] = TASKS,
+    tasks: Sequence[str] = USER_TASKS,
+    age: Duration | None = None,
+    within: Duration | None = None,
     seeds: int = 3,
     tuned: bool = True,
     fixed: Settings = Settings(),  # noqa: B008
@@ -115,11 +119,13 @@ def compare(
     Args:
         parts: The divided log.
         methods: The methods to run. The default is all but the two neural ones.
-        tasks: The tasks to score, and to choose settings for.
+        tasks: The tasks to score, and to choose settings for. "size" is scored for "iae-plus" and a regression.
+        age: For "size", how long after its start each cascade is asked about, as in `Model.evaluate`.
+        within: For "size", the horizon.
         seeds: How many times to fit each method.
         tuned: Whether to choose settings on validation cascades. Otherwise each method keeps its defaults.
         fixed: Settings that hold for every method that has them. Its seed is the first one.
-        predictions: Rankings made elsewhere, by name: each a table or a file in the form that `rank` writes.
+        predictions: Answers made elsewhere, by name: tables or files in the form that `rank` or `forecast` writes.
         threads: How many threads to use. The default is one for each core.
 
     Example:
@@ -135,11 +141,18 @@ def compare(
         raise bad_argument("predictions", "must be a dict from a name to a table or a file.")
     if parts.test is None:
         raise bad_argument("valid", f"needs {argument('test')}.")
+    protocol = size_protocol(parts.history.log, asked, age, within)
     with open_workers(threads) as workers:
-        comparison = Comparison(parts, _query_sets(parts, asked), fixed.seed, workers.threads)
+        comparison = Comparison(parts, _query_sets(parts, asked, protocol), fixed.seed, workers.threads)
+        scored = [held_out.task for held_out in comparison.query_sets]
+        methods = [method for method in methods if scored != ["size"] or find_method(method).forecasts]
         # These go first, so that a bad file is refused before anything is trained.
         external = {name: _score_external(name, given, comparison) for name, given in (predictions or {}).items()}
-        validation = Validation(parts, asked) if tuned and GRIDS.keys() & set(methods) else None
+        validation = (
+            Validation(parts, [task for task in asked if task != "size"])
+            if tuned and GRIDS.keys() & set(methods)
+            else None
+        )
         if validation and not validation.query_sets:
             logger.info("There is too little to validate on, so every method keeps its default settings.")
             validation = None
@@ -149,6 +162,8 @@ def compare(
                 comparison.by_method[method] = _run_method(
                     settings_for(method, fixed), runs, validation, comparison, workers
                 )
+    if "size" in scored and (methods or external):
+        comparison.by_method[REGRESSION] = _run_regression(comparison)
     comparison.by_method.update(external)
     if comparison.failures and not comparison.by_method:
         raise IaeError("No method gave a result.")
@@ -175,12 +190,12 @@ def table_of(rows: Sequence[Mapping[str, Any]]) -> pa.Table:
     return pa.table({name: [row.get(name) for row in rows] for name in names})
 
 
-def _query_sets(parts: Parts, tasks: Sequence[Task]) -> list[HeldOutQueries]:
+def _query_sets(parts: Parts, tasks: Sequence[Task], protocol: SizeProtocol | None) -> list[HeldOutQueries]:
     assert parts.test
     query_sets, refusals = [], {}
     for task in tasks:
         try:
-            query_sets.append(held_out_queries(parts.history, parts.test, task))
+            query_sets.append(held_out_queries(parts.history, parts.test, task, protocol=protocol))
         except InputError as error:
             refusals[task] = error
     for task, refusal in refusals.items():
@@ -202,22 +217,33 @@ def _run_method(
         settings = best.model.settings
         # Trained on the same cascades with the same seed, that model is the first final one.
         ready = best if validation.history is parts.history else None
-    cascade_scores: dict[str, list[CascadeScores]] = {held_out.task: [] for held_out in comparison.query_sets}
+    forecasts = find_method(settings.method).forecasts
+    query_sets = [held_out for held_out in comparison.query_sets if forecasts or held_out.task != "size"]
+    cascade_scores: dict[str, list[CascadeScores]] = {held_out.task: [] for held_out in query_sets}
     seconds = []
     for seed in range(settings.seed, settings.seed + seeds):
         fitted, ready = ready or fit_timed(replace(settings, seed=seed), parts.history, parts, workers), None
         seconds.append(fitted.seconds)
-        for held_out in comparison.query_sets:
+        for held_out in query_sets:
             cascade_scores[held_out.task].append(score_ranker(fitted.model.ranker, held_out, Workers(workers.threads)))
     times = {"fit_seconds": float(np.mean(seconds)), "tune_seconds": tuning.seconds}
     return MethodResult(cascade_scores, times | {"seeds": seeds} | chosen_settings(fitted.model.settings), trials)
 
 
+def _run_regression(comparison: Comparison) -> MethodResult:
+    (held_out,) = (held_out for held_out in comparison.query_sets if held_out.task == "size")
+    watch = Stopwatch()
+    with watch.running():
+        scores = score_regression(comparison.parts.history, held_out)
+    times = {"fit_seconds": watch.seconds, "tune_seconds": 0.0, "seeds": 1}
+    return MethodResult({"size": [scores]}, times | chosen_settings(Settings()), [])
+
+
 def _score_external(name: str, given: Predictions | Sequence[Predictions], comparison: Comparison) -> MethodResult:
-    if name in METHODS or not (name.strip() and name.isprintable()):
+    if name in (*METHODS, REGRESSION) or not (name.strip() and name.isprintable()):
         raise InputError(f"Predictions cannot be named {name!r}; choose a printable name that no method has.")
     assert comparison.parts.test
-    cascade_scores = ExternalRankings(name, given, comparison.parts.history).score_cascades(
-        comparison.query_sets, comparison.parts.test
+    cascade_scores = score_predictions(
+        name, given, comparison.parts.history, comparison.query_sets, comparison.parts.test
     )
     return MethodResult({task: [scored] for task, scored in cascade_scores.items()}, {"fit_seconds": None}, [])

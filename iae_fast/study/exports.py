@@ -12,9 +12,9 @@ from iae_fast.evaluation.tasks import HeldOutQueries
 from iae_fast.runtime.workers import batches
 from iae_fast.storage.tables import write_tables
 from iae_fast.study.comparison import Comparison
-from iae_fast.study.external import query_ids
+from iae_fast.study.external_rankings import query_ids
 
-NAMES = ("train", "valid", "test", "queries", "next-queries", "scores")
+NAMES = ("train", "valid", "test", "queries", "next-queries", "size-queries", "scores")
 _EVENTS_AT_ONCE = 1 << 20
 
 
@@ -33,7 +33,9 @@ def export(comparison: Comparison, folder: str | Path, suffix: str = "parquet") 
     tables: dict[str, Iterable[pa.Table]] = {name: [part.to_table()] for name, part in split.items() if part}
     # Every cascade that `order` asks about, `audience` asks about too.
     for held_out in sorted(comparison.query_sets, key=lambda held_out: held_out.task == "audience"):
-        tables["next-queries" if held_out.task == "next" else "queries"] = _queries(held_out, parts.test)
+        tables[f"{held_out.task}-queries" if held_out.task in ("next", "size") else "queries"] = _queries(
+            held_out, parts.test
+        )
     if comparison.by_method:
         tables["scores"] = [per_cascade(comparison)]
     Path(folder).mkdir(exist_ok=True)

@@ -1,6 +1,5 @@
-"""Scoring rankings that were made elsewhere, in the format that `rank` writes."""
+"""Scoring answers that were made elsewhere, in the form that `rank` or `forecast` writes."""
 
-import logging
 import os
 from collections.abc import Sequence
 from typing import TypeAlias
@@ -9,154 +8,79 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from iae_fast.core.cascades import Cascades, spans
+from iae_fast.core.cascades import Cascades
 from iae_fast.core.history import History
-from iae_fast.errors import InputError
-from iae_fast.evaluation.metrics import CascadeScores, score_cascades
+from iae_fast.core.wording import count, quote
+from iae_fast.errors import InputError, argument
+from iae_fast.evaluation.metrics import CascadeScores, score_sizes
 from iae_fast.evaluation.tasks import HeldOutQueries
-from iae_fast.prediction.standings import Standings
 from iae_fast.read.lists import read_table
-from iae_kernels.support.arrays import Float64s, Int64s
-
-logger = logging.getLogger(__name__)
+from iae_fast.study.external_rankings import ExternalRankings
 
 Predictions: TypeAlias = pa.Table | str | os.PathLike[str]
 
-_UNLISTED = (1 << 31) - 1
+_POINT_FORECASTS = ("typical_audience", "expected_audience")
+_FORECASTS = (*_POINT_FORECASTS, "audience_low", "audience_high")
 
 
-def query_ids(held_out: HeldOutQueries, test: Cascades) -> pa.Array:
-    """A test cascade's id; for `next`, followed by # and the number of users given."""
+def score_predictions(
+    name: str,
+    given: Predictions | Sequence[Predictions],
+    history: History,
+    query_sets: Sequence[HeldOutQueries],
+    test: Cascades,
+) -> dict[str, CascadeScores]:
+    """The scores for each task that these tables answer."""
+    tables = [_load(name, part) for part in (given if isinstance(given, list | tuple) else [given])]
+    scores = {}
+    if rankings := [table for table in tables if "user" in table.column_names]:
+        ranked = [held_out for held_out in query_sets if held_out.task != "size"]
+        if not ranked:
+            raise InputError(f"The predictions of {name} are rankings, and the task size needs forecasts.")
+        scores = ExternalRankings(name, rankings, history).score_cascades(ranked, test)
+    if forecasts := [table for table in tables if "user" not in table.column_names]:
+        sized = [held_out for held_out in query_sets if held_out.task == "size"]
+        if not sized:
+            raise InputError(f"The predictions of {name} are forecasts. Add size to {argument('tasks')} to score them.")
+        scores["size"] = _score_forecasts(name, pa.concat_tables(forecasts, promote_options="default"), sized[0], test)
+    return scores
+
+
+def _score_forecasts(name: str, table: pa.Table, held_out: HeldOutQueries, test: Cascades) -> CascadeScores:
+    """Every case needs a forecast, since leaving out the hard ones would lower the error."""
     ids = test.ids.take(held_out.cascade)
-    if held_out.task != "next":
-        return ids
-    separator = "#"
-    while pc.any(pc.match_substring(test.ids, separator)).as_py():
-        separator += "#"
-    given = pa.array(held_out.queries.stop - held_out.queries.start).cast(pa.string())
-    return pc.binary_join_element_wise(ids, given, separator)
-
-
-class ExternalRankings:
-    """One outside model's lists, by `cascade` where they have that column and by `source` where they do not.
-
-    As for every method, the candidates are the users known from training. A user who is not listed is never found.
-    """
-
-    def __init__(self, name: str, given: Predictions | Sequence[Predictions], history: History) -> None:
-        self.name, self.history = name, history
-        tables = [_load(name, part) for part in (given if isinstance(given, list | tuple) else [given])]
-        if len({tuple(table.column_names) for table in tables}) > 1:
-            raise InputError(f"The predictions of {name} are in several files, which must have the same columns.")
-        columns = dict(zip(tables[0].column_names, pa.concat_tables(tables).columns, strict=True))
-        columns = {name: column.combine_chunks() for name, column in columns.items()}
-        self._by = "cascade" if "cascade" in columns else "source"
-        self._names, ranking = _numbered(columns[self._by])
-        self._sources = None
-        if self._by == "cascade" and "source" in columns:
-            self._sources = columns["source"].take(np.unique(ranking, return_index=True)[1])
-        ids, listed = _numbered(columns["user"])
-        pairs, counts = np.unique(ranking << 32 | listed, return_counts=True)
-        if counts.max() > 1:
-            which, twice = divmod(int(pairs[counts.argmax()]), 1 << 32)
-            raise InputError(
-                f"The predictions of {name} list user {ids[twice].as_py()!r} twice for {self._by} "
-                f"{self._names[which].as_py()!r}. Give one ranking for each {self._by}."
-            )
-
-        user = history.vocabulary.numbers(ids)[listed]
-        if (user < 0).all():
-            raise InputError(f"The predictions of {name} list no user of the training log; one is {ids[0].as_py()!r}.")
-        if (user < 0).any():
-            logger.info(f"{name}: left out {np.sum(user < 0):,} rows whose user is not in the training log.")
-        worse = columns["rank"].to_numpy() if "rank" in columns else -columns["score"].to_numpy()
-        # Ties go by popularity, never by the order of rows, which may follow the answers.
-        rows = np.lexsort((user, worse, ranking))
-        rows = rows[user[rows] >= 0]
-        place = np.arange(1, len(rows) + 1) - np.searchsorted(ranking[rows], ranking[rows])
-        expected_position = columns["expected_position"].to_numpy() if "expected_position" in columns else worse
-        keys = ranking[rows] << 32 | user[rows]
-        order = np.argsort(keys)
-        self._keys, self._place, self._expected_position = keys[order], place[order], expected_position[rows][order]
-
-    def score_cascades(self, query_sets: Sequence[HeldOutQueries], test: Cascades) -> dict[str, CascadeScores]:
-        """The scores for each task that these lists answer."""
-        cascade_scores: dict[str, CascadeScores] = {}
-        for held_out in query_sets:
-            ranking = self._ranking_for(held_out, test)
-            if missing := int(np.sum(ranking < 0)):
-                fate = "it is not scored" if missing == len(ranking) else "those get no credit"
-                logger.info(
-                    f"{self.name} has no list for {missing:,} of {len(ranking):,} {held_out.task} queries; {fate}."
-                )
-            if missing < len(ranking):
-                cascade_scores[held_out.task] = score_cascades(
-                    held_out, self._standings(held_out, ranking), self.history
-                )
-        if not cascade_scores:
-            raise InputError(
-                f"No {self._by} in the predictions of {self.name}, such as {self._names[0].as_py()!r}, is among the "
-                "test queries. Rank the queries that compare --export writes."
-            )
-        return cascade_scores
-
-    def _ranking_for(self, held_out: HeldOutQueries, test: Cascades) -> Int64s:
-        """Each query's list, or -1. With no lists of its own, `next` uses those made from the source alone."""
-        sources = test.users.take(test.sources[held_out.cascade])
-        choices = [sources] if self._by == "source" else [query_ids(held_out, test), test.ids.take(held_out.cascade)]
-        for ids in choices:
-            found = pc.index_in(ids, self._names)
-            if found.null_count < len(found):
-                break
-        if (
-            self._sources is not None
-            and (at := pc.index(pc.equal(self._sources.take(found), sources), False).as_py()) >= 0
-        ):
-            raise InputError(
-                f"The predictions of {self.name} are for other cascades: in the test part, the source of "
-                f"{ids[at].as_py()!r} is {sources[at].as_py()!r}. Rank the queries that compare --export writes."
-            )
-        ranking: Int64s = found.fill_null(-1).to_numpy().astype(np.int64)
-        return ranking
-
-    def _standings(self, held_out: HeldOutQueries, ranking: Int64s) -> Standings:
-        queries, numbers = held_out.queries, np.arange(len(ranking))
-        asking = np.repeat(numbers, np.diff(held_out.offsets))
-        place, expected_position = self._look_up(ranking[asking], held_out.target.astype(np.int64))
-        # Given users are no candidates, so those that a list has ahead of a target give up their places.
-        offsets, events = spans(queries.start, queries.stop - queries.start)
-        giving = np.repeat(numbers, np.diff(offsets))
-        vacated = np.sort(giving << 32 | self._look_up(ranking[giving], queries.user[events].astype(np.int64))[0])
-        ahead = np.searchsorted(vacated, asking << 32 | place) - offsets[asking]
-        listed = place != _UNLISTED
-        score = -place.astype(np.float32)
-        return Standings(np.where(listed, place - ahead, 0), listed, score, expected_position.astype(np.float32))
-
-    def _look_up(self, ranking: Int64s, user: Int64s) -> tuple[Int64s, Float64s]:
-        keys = ranking << 32 | user  # negative if either is missing
-        at = np.minimum(np.searchsorted(self._keys, keys), len(self._keys) - 1)
-        found = self._keys[at] == keys
-        return np.where(found, self._place[at], _UNLISTED), np.where(found, self._expected_position[at], np.inf)
-
-
-def _numbered(texts: pa.Array) -> tuple[pa.Array, Int64s]:
-    encoded = texts.dictionary_encode()
-    return encoded.dictionary, encoded.indices.to_numpy().astype(np.int64)
+    row = pc.index_in(ids, table["cascade"])
+    if row.null_count:
+        raise InputError(
+            f"The predictions of {name} have no forecast for {count(row.null_count, 'test cascade')}, such as "
+            f"{quote(ids.filter(row.is_null())[0].as_py())}. Forecast the size-queries that compare --export writes."
+        )
+    if len(table["cascade"].unique()) < len(table):
+        raise InputError(f"The predictions of {name} have two forecasts for one cascade.")
+    columns = {column: table[column].take(row).to_numpy() for column in _FORECASTS if column in table.column_names}
+    if not all(np.all(np.isfinite(values) & (values >= 0)) for values in columns.values()):
+        raise InputError(f"The predictions of {name} have a forecast that is missing, negative or infinite.")
+    point = next(columns[column] for column in _POINT_FORECASTS if column in columns)
+    return score_sizes(held_out, columns | {"typical_audience": point})
 
 
 def _load(name: str, given: Predictions) -> pa.Table:
     """The columns that matter, as text and as numbers."""
     table, origin = (read_table(given), str(given)) if isinstance(given, str | os.PathLike) else (pa.table(given), name)
     have = {column.strip().lower(): table.column(at) for at, column in enumerate(table.column_names)}
-    if not ("user" in have and have.keys() & {"cascade", "source"} and have.keys() & {"rank", "score"}):
+    is_ranking = "user" in have and have.keys() & {"cascade", "source"} and have.keys() & {"rank", "score"}
+    if not (is_ranking or ("cascade" in have and have.keys() & _POINT_FORECASTS)):
         raise InputError(
             f"{origin}: predictions need the columns user, rank (or score), and cascade or source, as `rank` writes "
-            f"them. Found: {', '.join(table.column_names[:20]) or 'none'}."
+            "them, or cascade and typical_audience, as `forecast` does. "
+            f"Found: {', '.join(table.column_names[:20]) or 'none'}."
         )
     if not len(table):
         raise InputError(f"{origin} has no rows.")
     kinds = dict.fromkeys(("cascade", "source", "user"), pa.string())
     kinds |= dict.fromkeys(("rank" if "rank" in have else "score", "expected_position"), pa.float64())
+    if not is_ranking:
+        kinds = {"cascade": pa.string()} | dict.fromkeys(_FORECASTS, pa.float64())
     columns = {}
     for column in filter(have.__contains__, kinds):
         try:

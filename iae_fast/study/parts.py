@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from iae_fast.core.cascades import Cascades
 from iae_fast.core.history import History
+from iae_fast.core.units import in_units_of
 from iae_fast.data.datasets import load_dataset
 from iae_fast.data.split import WAYS, Split, describe_split, split_cascades
 from iae_fast.errors import InputError, argument, bad_argument
@@ -61,7 +62,9 @@ class Parts:
             check_choice("split", split, WAYS)
         self.graph = edges_of(graph)
         self.train = read(log, options).cascades
-        self.valid, self.test = (None if part is None else read(part, options).cascades for part in (valid, test))
+        self.valid, self.test = (
+            None if part is None else in_units_of(self.train, read(part, options).cascades) for part in (valid, test)
+        )
         # The order of a given part's cascades may mean nothing: some files are sorted by source.
         self._way, self._seed = "random" if divided else split or "moment", seed
         if not divided:

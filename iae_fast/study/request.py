@@ -7,9 +7,10 @@ from typing import Any, get_args
 from iae_fast.errors import bad_argument
 from iae_fast.methods import METHODS, find_method
 from iae_fast.runtime.arguments import check_choice, check_type, whole_number
-from iae_fast.settings import MAX_SEED, METHOD_SETTINGS, Settings, Task
+from iae_fast.settings import MAX_SEED, METHOD_SETTINGS, Settings, Task, UserTask
 
 TASKS: tuple[Task, ...] = get_args(Task)
+USER_TASKS: tuple[UserTask, ...] = get_args(UserTask)
 MAX_SEEDS = 1000
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from iae_fast.evaluation.bootstrap import interval, paired_p, resample
-from iae_fast.evaluation.metrics import CascadeScores
+from iae_fast.evaluation.metrics import CascadeScores, merit
 from iae_kernels.support.arrays import Bools
 
 
@@ -26,7 +26,7 @@ def summarise(
     cascade, weight, _ = next(iter(cascade_scores.values()))
     values = np.array([scored.metrics[headline] for scored in cascade_scores.values()])
     resampled = resample(values, weight, seed)
-    best = int(np.argmax(np.average(values, axis=1, weights=weight)))
+    best = int(np.argmax(merit(headline, np.average(values, axis=1, weights=weight))))
     rows = {}
     for number, (method, scored) in enumerate(cascade_scores.items()):
         low, high = interval(resampled[number])

@@ -14,10 +14,10 @@ from iae_fast.methods import METHODS, find_method
 from iae_fast.runtime import progress
 from iae_fast.runtime.arguments import check_choice, check_type
 from iae_fast.runtime.workers import Workers, open_workers
-from iae_fast.settings import NUMERIC_SETTINGS, Settings, Task
+from iae_fast.settings import NUMERIC_SETTINGS, Settings, UserTask
 from iae_fast.study.comparison import describe_failures, surviving, table_of
 from iae_fast.study.parts import Parts
-from iae_fast.study.request import TASKS, check_request, chosen_names, settings_for
+from iae_fast.study.request import USER_TASKS, check_request, chosen_names, settings_for
 from iae_fast.study.trials import Fitted, Validation, fit_timed, fits_by_epoch
 
 PAPER_SWEEPS: dict[str, tuple[tuple[float, ...], tuple[str, ...]]] = {
@@ -65,7 +65,7 @@ def sweep(
     values: Sequence[float] | None = None,
     methods: Sequence[str] | None = None,
     *,
-    task: Task = "audience",
+    task: UserTask = "audience",
     seeds: int = 1,
     fixed: Settings = Settings(),  # noqa: B008
     threads: int | None = None,
@@ -88,7 +88,7 @@ def sweep(
     """
     check_type("parts", parts, Parts)
     check_choice("setting", setting, NUMERIC_SETTINGS)
-    check_choice("task", task, TASKS)
+    check_choice("task", task, USER_TASKS)
     usual_values, usual_methods = PAPER_SWEEPS.get(setting, _SAMPLE_SWEEP)
     methods = chosen_names("methods", () if methods is None else methods, METHODS) or usual_methods
     check_request(methods, [task], seeds, fixed)

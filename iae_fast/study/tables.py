@@ -2,15 +2,26 @@
 
 from typing import Any, NamedTuple
 
-from iae_fast.evaluation.metrics import HEADLINE
+from iae_fast.evaluation.metrics import HEADLINE, merit
+from iae_fast.evaluation.scoring import describe_size_cases
 from iae_fast.study.comparison import Comparison
 
 LEGEND = (
     "The interval is a bootstrap over test cascades, and p is its paired test against the best method. "
     "sd is the deviation over seeds. A known source started a training cascade; a new one did not."
 )
-_QUESTIONS = {"audience": "who will share it?", "order": "who comes early?", "next": "who shares it next?"}
-_OTHER_METRICS = {"audience": ("recall@10", "recall@100", "ndcg@10"), "order": (), "next": ("hits@10", "hits@100")}
+_QUESTIONS = {
+    "audience": "who will share it?",
+    "order": "who comes early?",
+    "next": "who shares it next?",
+    "size": "how many more will share it?",
+}
+_OTHER_METRICS = {
+    "audience": ("recall@10", "recall@100", "ndcg@10"),
+    "order": (),
+    "next": ("hits@10", "hits@100"),
+    "size": ("predicted_over_actual", "in_range"),
+}
 _COSTS = {"fit s": "fit_seconds", "tuning s": "tune_seconds", "seeds": "seeds", "dim": "dim", "epochs": "epochs"}
 
 
@@ -25,11 +36,14 @@ def shown_tables(comparison: Comparison) -> list[Shown]:
     results, tables = comparison.results.to_pylist(), []
     for task, facts in comparison.facts.items():
         metric = HEADLINE[task]
-        scored = sorted((row for row in results if row.get(metric) is not None), key=lambda row: -row[metric])
+        scored = sorted(
+            (row for row in results if row.get(metric) is not None), key=lambda row: -merit(metric, row[metric])
+        )
         note = (
             f"{facts['cascades']:,} test cascades, {facts['new_source_share']:.0%} from new sources. "
             f"{facts['unknown_share']:.0%} of the adopters to predict are not in the training log."
         )
+        note = describe_size_cases(facts) if task == "size" else note
         if facts["overlap_share"]:
             note += f" {facts['overlap_share']:.0%} of training events come after the first test cascade starts."
         if scored:
@@ -61,5 +75,5 @@ def _task_row(row: dict[str, Any], task: str) -> dict[str, Any]:
         "sd": None if row[f"{metric}_sd"] is None else f"{row[f'{metric}_sd']:.4f}",
         "known": row[f"{metric}_known"],
         "new": row[f"{metric}_new"],
-        **{name: row[name] for name in _OTHER_METRICS[task]},
+        **{name: row.get(name) for name in _OTHER_METRICS[task]},
     }

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from iae_fast.core.history import History
+from iae_fast.core.queries import take_queries
 from iae_fast.errors import InputError
 from iae_fast.evaluation.metrics import HEADLINE
 from iae_fast.evaluation.scoring import score_ranker
@@ -89,7 +90,7 @@ def _thinned(held_out: HeldOutQueries) -> HeldOutQueries:
     if held_out.task != "next":
         return held_out
     kept = np.arange(0, len(held_out.target), -(-len(held_out.target) // MAX_NEXT_QUERIES))
-    queries = held_out.queries._replace(start=held_out.queries.start[kept], stop=held_out.queries.stop[kept])
+    queries = take_queries(held_out.queries, kept)
     offsets = np.arange(len(kept) + 1)
     return HeldOutQueries(
         held_out.task,

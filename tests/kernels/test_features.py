@@ -1,13 +1,22 @@
 """Every feature of the default method, against its twin in `tests/naive_features.py`."""
 
 import functools
+from dataclasses import replace
 from math import nan
+from types import SimpleNamespace
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 import iae_fast
+from iae_fast.core.history import History
+from iae_fast.methods.plus import folds
+from iae_fast.methods.plus.config import Config
 from iae_fast.methods.plus.signals import SIGNALS
+from iae_fast.methods.plus.splits import FoldSplit
+from iae_fast.methods.plus.timeline import OrderedLog
+from iae_fast.read.log import read
 from iae_kernels.plus.columns import CANDIDATE, QUERY
 from iae_kernels.plus.silent import CLOSENESS
 from tests import naive_features
@@ -32,14 +41,21 @@ def model_of(seed):
     return iae_fast.fit(random_log(seed, cascades=60, users=24, longest=12))
 
 
-def case_of(model, given):
+def case_of(model, given, silence):
     log, parameters = model.history.log, model.ranker.parameters
     events = [Event(*event) for event in zip(log.user.tolist(), log.time.tolist(), log.position.tolist(), strict=True)]
     cascades = [events[start:stop] for start, stop in zip(log.offsets[:-1], log.offsets[1:], strict=True)]
     slots, source = parameters.slots, given[0][0]
     space = range(slots.offsets[source], slots.offsets[source + 1]) if source >= 0 else ()
     closeness = {slots.user[slot]: slots.values[slot, CLOSENESS] for slot in space}
-    return Case(cascades, [Event(*event) for event in given], parameters.short_wait, SIGNALS, closeness)
+    return Case(
+        cascades,
+        [Event(*event) for event in given],
+        parameters.size.norms.short_wait,
+        SIGNALS,
+        closeness,
+        given[-1][1] + silence,
+    )
 
 
 def test_every_feature_has_a_twin():
@@ -47,12 +63,12 @@ def test_every_feature_has_a_twin():
     assert list(naive_features.QUERY) == list(QUERY.column_of)
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(("seed", "silence"), [(0, 0), (1, 25_000)])
 @pytest.mark.parametrize("query", QUERIES)
-def test_features_equal_their_twins(query, seed):
+def test_features_equal_their_twins(query, seed, silence):
     model = model_of(seed)
-    case = case_of(model, QUERIES[query])
-    users, sample = sample_of(model.ranker.index, *zip(*QUERIES[query], strict=True))
+    case = case_of(model, QUERIES[query], silence)
+    users, sample = sample_of(model.ranker.index, *zip(*QUERIES[query], strict=True), now=case.moment)
     assert sorted(users) == sorted(case.candidates)
     for name, twin in naive_features.QUERY.items():
         assert sample.query_features[0, QUERY.column_of[name]] == pytest.approx(float(twin(case)), abs=1e-4), name
@@ -63,7 +79,10 @@ def test_features_equal_their_twins(query, seed):
 
 def test_the_queries_make_every_feature_vary():
     """A twin proves nothing where its feature stays at its floor."""
-    drawn = [sample_of(model_of(0).ranker.index, *zip(*given, strict=True)) for given in QUERIES.values()]
+    drawn = [
+        sample_of(model_of(0).ranker.index, *zip(*given, strict=True), now=given[-1][1] + 9)
+        for given in QUERIES.values()
+    ]
     candidate_rows = np.concatenate([sample.candidate_features[0, : len(users)] for users, sample in drawn])
     query_rows = np.concatenate([sample.query_features for _, sample in drawn])
     for table, rows, expected in ((CANDIDATE, candidate_rows, []), (QUERY, query_rows, ["constant"])):
@@ -87,3 +106,51 @@ def test_a_cascade_longer_than_every_limit_leaves_the_workspace_clean():
     after = sample_of(index, [3], [nan], rows=48)
     assert before[0] == after[0]
     assert np.array_equal(before[1].candidate_features, after[1].candidate_features)
+
+
+def test_a_logged_cascade_has_the_evidence_that_it_would_have_if_it_were_left_out():
+    log = model_of(0).history.log
+    last = int(np.flatnonzero(log.sizes > 4)[-1])
+    whole = iae_fast.fit(log.take(np.arange(last + 1)))
+    given = slice(log.offsets[last], log.offsets[last + 1])
+    without = iae_fast.fit(log.take(np.arange(last)))
+    found = []
+    for model, logged in ((whole, last), (without, -1)):
+        users = model.history.vocabulary.numbers(log.users.take(log.user[given]))
+        drawn, sample = sample_of(model.ranker.index, users, log.time[given], logged=logged)
+        order = np.argsort(model.history.log.users.take(drawn).to_pylist())
+        names = ("with_source", "with_source_latest", "with_any", "similarity", "after_any", "after_last", "own_rate")
+        rows = sample.candidate_features[0, order][:, [CANDIDATE.column_of[name] for name in names]]
+        names = ("unknown_share", "own_cascades", "source_popularity", "last_user_popularity")
+        found.append(np.append(rows, sample.query_features[0, [QUERY.column_of[name] for name in names]]))
+    assert found[0] == pytest.approx(found[1], abs=1e-4)
+
+
+def test_a_replay_reads_the_log_as_if_it_ended_at_the_querys_moment():
+    """Whoever adopts later must leave no trace in the features that the re-ranker is trained on."""
+    log = random_log(3, cascades=60, users=24, longest=12)
+    times = log["time"].to_numpy()
+    # Cascades overlap, and the last ones' adopters are swapped for others after the moment.
+    log = log.set_column(2, "time", [times % 10_000 * 3000 + times // 10_000 * 1001.0])
+    cascades = read(log).cascades
+    moment = float(cascades.starts[50]) + 0.5
+    later = (cascades.time > moment) & (cascades.position > 0)
+    changed = replace(cascades, user=np.where(later, cascades.user + len(cascades.users), cascades.user).astype("i4"))
+    changed = replace(changed, users=pa.concat_arrays([cascades.users, pa.array([f"x{n}" for n in range(99)])]))
+    found = []
+    for version in (cascades, changed):
+        history = History.of(version)
+        ordered, split = OrderedLog(history), FoldSplit("replay", np.arange(40, 60), 0, 1)
+        plan = SimpleNamespace(
+            ordered=ordered, config=Config.of(cascades, model_of(0).settings), finished=np.ones(60, "f4")
+        )
+        index = folds._index_at_cut(plan, split, history.sources)
+        start, stop = history.log.offsets[45], history.log.stops_at(np.array([45]), np.array([moment]))[0]
+        visible = ordered.visible_at(np.array([moment]))
+        drawn, sample = sample_of(
+            index, history.log.user[start:stop], history.log.time[start:stop], now=moment, logged=45, replay=visible
+        )
+        names = history.log.users.take(drawn).to_pylist()
+        found.append((sorted(names), np.append(sample.candidate_features[0, np.argsort(names)], sample.query_features)))
+    assert found[0][0] == found[1][0]
+    assert found[0][1] == pytest.approx(found[1][1], abs=1e-4)

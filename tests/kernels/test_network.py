@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from iae_kernels.plus.columns import CANDIDATE, QUERY, QUERY_COLUMN
-from iae_kernels.plus.mlp import BIAS, HIDDEN, INPUTS, WEIGHT_ROWS, Adam, RankingLists, activations, descend, log_shares
+from iae_kernels.plus.dense import HIDDEN, Adam
+from iae_kernels.plus.mlp import BIAS, INPUTS, WEIGHT_ROWS, RankingLists, activations, descend, log_shares
 from tests import naive
 
 SIZES, ROWS = np.array([5, 8, 1]), 8
@@ -35,11 +36,11 @@ def loss(scaled, lists):
 
 
 def test_outputs_loss_and_gradient_match_the_naive_network(lists):
-    adam = Adam(*np.zeros((4, WEIGHT_ROWS, HIDDEN), np.float32), 0.0)
+    adam = Adam(*np.zeros((4, WEIGHT_ROWS, HIDDEN), np.float32))
     adam.scaled[:] = np.random.default_rng(1).normal(0, 0.1, adam.scaled.shape)
     weights, queries, exact = np.zeros_like(adam.scaled), np.arange(3, dtype=np.int32), adam.scaled.astype(float)
 
-    found = descend(weights, lists, queries[None], np.zeros(1, np.float32), adam, activations(ROWS))
+    found = descend(weights, lists, queries[None], np.zeros(1, np.float32), 0.0, adam, activations(ROWS))
     assert found == pytest.approx(loss(exact, lists), rel=1e-4)
     gradient = naive.numeric_gradient(lambda point: loss(point, lists), exact, 1e-6)
     assert 10 * adam.momentum == pytest.approx(gradient, abs=1e-3)

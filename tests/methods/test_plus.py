@@ -7,7 +7,7 @@ from iae_fast.data.split import split_cascades
 from iae_fast.errors import InputError
 from iae_fast.evaluation.tasks import held_out_queries
 from iae_fast.methods.plus import splits
-from iae_fast.methods.plus.regression import regress
+from iae_fast.methods.plus.regression import at_least_once, identity, logit, regress
 from iae_fast.read.log import read
 from tests.logs import random_log, simulated_model, simulated_split, table_of
 
@@ -36,7 +36,7 @@ def test_a_prediction_does_not_change_with_the_cascades_later_events(task):
     ).queries
 
     def answers(queries):
-        heads, position, _ = model.ranker.score(queries, task, 10**6)
+        heads, position, *_ = model.ranker.score(queries, task, 10**6)
         return [
             [column[a:b].tolist() for column in (heads.user, heads.score, position)]
             for a, b in zip(*heads[:2], strict=True)
@@ -57,18 +57,23 @@ def test_on_shuffled_users_it_does_no_better_than_popularity():
 def test_held_out_cascades_are_never_their_own_evidence():
     log = simulated_split().train
     planned = splits.plan_splits(log, np.random.default_rng(0))
-    assert {split.kind for split in planned} == {"time_cut", "start_order", "random"}
+    assert {split.kind for split in planned} == {"replay", "start_order", "random"}
     for split in planned:
-        evidence, held_out = splits.remaining_log(log, split), log.take(split.held_out)
+        held_out = log.take(split.held_out)
+        if split.kind == "replay":
+            stops = splits.stops_at_cut(log, split)
+            evidence = log.take(np.arange(len(stops)), stops - log.offsets[: len(stops)])
+            assert evidence.to_table() == log.before(held_out.starts.min()).to_table()
+        else:
+            evidence = splits.remaining_log(log, split)
         assert not set(evidence.ids.to_pylist()) & set(held_out.ids.to_pylist())
         assert split.kind == "random" or evidence.starts.max() <= held_out.starts.min()
-        assert split.kind != "time_cut" or evidence.time.max() < held_out.starts.min()
 
 
 def test_probabilities_add_up_to_what_happens():
     test = simulated_split().test
     happened = {(row["cascade"], row["user"]) for row in test.to_table().to_pylist()}
-    rows = iae_fast.rank(simulated_model(), cascades=test.take(np.arange(len(test)), np.ones(len(test), int)), top=100)
+    rows = simulated_model().rank(cascades=test, age=0, top=100)
     actual = sum((row["cascade"], row["user"]) in happened for row in rows.to_pylist())
     assert np.sum(rows["probability"].to_numpy()) == pytest.approx(actual, rel=0.25)
     assert 0 <= np.min(rows["expected_position"].to_numpy()) < np.max(rows["expected_position"].to_numpy()) <= 1
@@ -128,9 +133,16 @@ def test_the_space_sets_silent_users_behind_faithful_ones():
     assert closeness["faithful"] > closeness["rare"]
 
 
-@pytest.mark.parametrize("link", ["identity", "logit"])
-def test_regression_finds_planted_coefficients(link):
+@pytest.mark.parametrize(
+    ("link", "mean"),
+    [
+        (identity, lambda linear: linear),
+        (logit, lambda linear: 1 / (1 + np.exp(-linear))),
+        (at_least_once, lambda linear: 1 - 1 / np.sqrt(1 + 2 * np.exp(linear))),
+    ],
+)
+def test_regression_finds_planted_coefficients(link, mean):
     random, planted = np.random.default_rng(0), np.array([1.5, -0.5, 0.0])
-    inputs = random.normal(size=(2000, 3)).astype(np.float32)
-    target = inputs @ planted if link == "identity" else 1 / (1 + np.exp(-inputs @ planted))
-    assert regress(inputs, target, random.random(2000), link, np.zeros(3), 1e-3) == pytest.approx(planted, abs=0.02)
+    inputs, offset = random.normal(size=(2000, 3)).astype(np.float32), random.normal(size=2000)
+    found = regress(inputs, mean(inputs @ planted + offset), random.random(2000), link, np.zeros(3), 1e-3, offset)
+    assert found == pytest.approx(planted, abs=0.02)

@@ -14,7 +14,7 @@ HEADER = "iae-fast.json"
 
 
 def ranking_of(model):
-    return model.rank(cascades=FORMAT_1 / "queries.csv", top=15)
+    return model.rank(cascades=FORMAT_1 / "queries.csv", top=15, at="last-event" if model.history.log.timed else None)
 
 
 def assert_same_ranking(found, stored):

@@ -22,8 +22,9 @@ def certain_faults(name, array):
     """Changes that no `fit` could have made."""
     yield "another type", array.astype(np.complex128)
     yield "another rank", array[None]
-    if name != "learned/links":  # a graph may have any number of them
-        yield "shorter", array[:-1]
+    # A graph may have any number of links, and a size model any number of rising horizons.
+    if array.ndim and name != "learned/links":
+        yield from [("shorter", array[:-1])] * (name != "learned/size_horizons")
         yield "longer", np.concatenate([array, array[-1:]])
         yield "empty", array[:0]
     if array.dtype.kind == "f":
@@ -31,14 +32,14 @@ def certain_faults(name, array):
         yield "NaN", np.where(np.arange(array.size).reshape(array.shape) % 2, array, np.nan).astype(array.dtype)
     if array.dtype.kind == "i":
         yield "negative", with_value(array, -3)
-        yield "huge", with_value(array, 2**30)
+        yield "huge", with_value(array, np.iinfo(array.dtype).max)
     if name.endswith("offsets"):
         yield "falling", array[::-1]
 
 
 def possible_faults(array):
     """Changes that may leave a file consistent."""
-    yield from (array[::-1], np.zeros_like(array), np.roll(array, 1), with_value(array, 0))
+    yield from (np.flip(array), np.zeros_like(array), np.roll(array, 1), with_value(array, 0))
     if array.dtype.kind == "f":
         yield from (with_value(array, np.finfo(array.dtype).max), np.full_like(array, -9e5), np.full_like(array, 9e5))
 
@@ -73,6 +74,8 @@ def test_a_file_that_opens_gives_finite_scores(path, tmp_path):
             opened += 1
             rows = model.rank(model.users()["user"][:3], after=model.users()["user"][5:7], top=200)
             assert np.isfinite(rows["score"]).all(), name
+            if path == MODEL:
+                assert np.isfinite(model.forecast(cascades=FORMAT_1 / "queries.csv")["expected_audience"]).all(), name
     assert opened
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from iae_fast.core.cascades import offsets_of
+from iae_fast.core.cascades import offsets_of, spans
 from iae_fast.core.history import Groups, History
 from iae_fast.methods.base import Goal, Job, Learned, Method, Ranker, Scored
 from iae_fast.settings import Settings
@@ -37,14 +37,19 @@ class _MemberCounter(Ranker):
         listed = self._list_cascades()
         events = np.diff(offsets_of(self.history.log.sizes[listed.members])[listed.offsets])
         # The extra zero is what an unknown source, numbered -1, finds.
-        return listed, np.append(np.minimum(events, self.history.users) + 1, 0)
+        return listed, np.append(events, 0)
+
+    def _counted(self, queries: Queries) -> Groups:
+        """For each query, the users whose cascades are counted in."""
+        return Groups(np.arange(len(queries.start) + 1), queries.user[queries.start])
 
     def room(self, queries: Queries, depth: int) -> Int64s:
-        return self._lists[1][queries.user[queries.start]]
+        offsets, users = self._counted(queries)
+        return np.minimum(np.add.reduceat(self._lists[1][users], offsets[:-1]), self.history.users) + 1
 
     def score(self, queries: Queries, goal: Goal, depth: int) -> Scored:
         heads, log = self.empty_heads(self.room(queries, depth)), self.history.log
-        count_members(queries.user[queries.start], *self._lists[0], log.offsets, log.user, self.entry_of(), heads)
+        count_members(*self._counted(queries), *self._lists[0], log.offsets, log.user, self.entry_of(), heads)
         return Scored(heads)
 
 
@@ -66,6 +71,16 @@ class CooccurrenceRanker(_MemberCounter):
     def _list_cascades(self) -> Groups:
         offsets, events = self.history.by_user
         return Groups(offsets, self.history.cascade_of[events])
+
+
+class ExposureRanker(OwnRanker):
+    """Counts a user's adoptions from any of the given users, as sources. It is a baseline of the backtest alone."""
+
+    basis = "exposure"
+
+    def _counted(self, queries: Queries) -> Groups:
+        offsets, events = spans(queries.start, queries.stop - queries.start)
+        return Groups(offsets, queries.user[events])
 
 
 def _train(job: Job) -> Learned:

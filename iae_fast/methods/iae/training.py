@@ -15,7 +15,7 @@ from iae_fast.runtime.workers import batches
 from iae_kernels.iae.mining import DISTINCT, DOMINANT, FLAGGED
 from iae_kernels.iae.radial import longest_strand
 from iae_kernels.iae.spaces import Spaces
-from iae_kernels.support.arrays import Bools, Float64s, Int64s
+from iae_kernels.support.arrays import Bools, Float64s, Int32s, Int64s
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +40,8 @@ class _Piece(NamedTuple):
     done: Float64s
 
 
-def train(job: Job, merge: bool) -> Learned:
+def train(job: Job, merge: bool, sources: Int32s | None = None) -> Learned:
+    """Train the spaces of `sources`, or of all."""
     settings, threads = job.settings, job.workers.threads
     assert settings.solver is not None
     assert settings.epochs is not None
@@ -49,7 +50,7 @@ def train(job: Job, merge: bool) -> Learned:
     dim = settings.dim if settings.solver == "vector" else None
     side = costs.tile_side if dim else min(costs.tile_side, longest_strand(settings.learning_rate))
     recipe = Recipe(dim, settings.epochs, settings.learning_rate, merge, settings.sample, side)
-    spaces, sources, slot_user, _ = spaces_of(job.history, settings.seed)
+    spaces, sources, slot_user, _ = spaces_of(job.history, settings.seed, sources)
     triples = count_triples(spaces)
     seconds = _cost(spaces, triples, recipe, costs)
     if seconds.sum() > 2 * threads:
@@ -116,7 +117,7 @@ def _cost(spaces: Spaces, triples: Int64s, recipe: Recipe, costs: _SolverCosts) 
     if recipe.draws:
         return events.astype(np.float64) * (recipe.draws * (recipe.epochs + 1) / _SAMPLED_VISITS_A_SECOND)
     visits = float(triples.sum()) * recipe.epochs * max(1, (recipe.dim or 0) / 75)
-    if visits > costs.max_visits or sizes.max() > MAX_EXACT_CASCADE:
+    if visits > costs.max_visits or sizes.max(initial=0) > MAX_EXACT_CASCADE:
         raise TrainingError(
             f"This log has {triples.sum():,} triples, and its longest cascade has {sizes.max():,} adopters. "
             f"{recipe.epochs} exact epochs would take roughly {visits / costs.visits_a_second / 60:,.0f} minutes of "

@@ -23,16 +23,34 @@ class Budget(NamedTuple):
     """Of past cascades, per query."""
     source_queries: int
     running_queries: int
+    live_queries: int
     work: int
     """The most that all training queries may cost, roughly in events read."""
+    size_examples: int
 
 
-SMALL = Budget(shortlist=1024, event_budget=24_000, source_queries=6000, running_queries=20_000, work=400_000_000)
-LARGE = Budget(shortlist=384, event_budget=10_000, source_queries=3000, running_queries=5000, work=100_000_000)
+SMALL = Budget(
+    shortlist=1024,
+    event_budget=24_000,
+    source_queries=6000,
+    running_queries=20_000,
+    live_queries=8000,
+    work=480_000_000,
+    size_examples=100_000,
+)
+LARGE = Budget(
+    shortlist=384,
+    event_budget=10_000,
+    source_queries=3000,
+    running_queries=4000,
+    live_queries=2000,
+    work=110_000_000,
+    size_examples=50_000,
+)
 
 
-def budget_for(log: Cascades) -> Budget:
-    return LARGE if len(log.user) > LARGE_LOG_EVENTS else SMALL
+def budget_for(events: int) -> Budget:
+    return LARGE if events > LARGE_LOG_EVENTS else SMALL
 
 
 class Config(NamedTuple):
@@ -44,7 +62,7 @@ class Config(NamedTuple):
 
     @classmethod
     def of(cls, log: Cascades, settings: Settings) -> "Config":
-        return cls(settings, budget_for(log), _short_wait(log), len(log) >= FEWEST_CASCADES_TO_LEARN)
+        return cls(settings, budget_for(len(log.user)), _short_wait(log), len(log) >= FEWEST_CASCADES_TO_LEARN)
 
 
 def _short_wait(log: Cascades) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 from iae_fast.core.cascades import offsets_of
 from iae_fast.methods.plus.config import Config
 from iae_fast.methods.plus.folds import Fold
+from iae_fast.methods.plus.replay import Questions
 from iae_fast.methods.plus.signals import retrieval_params
 from iae_fast.runtime.workers import Workers
 from iae_fast.settings import MAX_SEED
@@ -26,11 +27,15 @@ class TrainingExamples(NamedTuple):
     """
 
     candidate_features: Float32s
+    questions: Questions
     block: Int64s
     size: Int64s
     query_features: Float32s
     further_adopters: Int64s
-    size_weight: Float32s
+    fold: Int64s
+    is_live: Bools
+    weight: Float32s
+    end_weight: Float32s
     evidence_cascades: Int64s
     # With a column for each candidate; see `Sample`.
     log_retrieval_score: Float32s
@@ -70,19 +75,25 @@ def out_of_fold_examples(
         drawn = len(sample.size)
         return TrainingExamples(
             candidate_features=features,
+            questions=fold.questions.take(slice(drawn)),
             block=blocks[number] + np.arange(drawn),
             size=sample.size,
             query_features=sample.query_features,
             further_adopters=(fold.cascade_stop - fold.queries.stop)[:drawn],
-            size_weight=fold.size_weight[:drawn],
-            evidence_cascades=np.full(drawn, len(fold.evidence.arrays.start_clock)),
+            fold=np.full(drawn, number),
+            is_live=fold.is_live[:drawn],
+            weight=np.full(drawn, fold.weight, np.float32),
+            end_weight=fold.end_weight[:drawn],
+            evidence_cascades=np.full(drawn, fold.evidence.arrays.summed_cascades),
             log_retrieval_score=sample.log_retrieval_score,
             inclusion=sample.inclusion,
             step=sample.step,
         )
 
-    _, *per_query = zip(*workers.map(examples_of, None, range(len(folds))), strict=True)
-    return TrainingExamples(features, *map(np.concatenate, per_query))
+    _, questions, *per_query = zip(*workers.map(examples_of, None, range(len(folds))), strict=True)
+    return TrainingExamples(
+        features, Questions._make(map(np.concatenate, zip(*questions, strict=True))), *map(np.concatenate, per_query)
+    )
 
 
 def empty_sample(candidate_features: Float32s) -> Sample:

@@ -6,19 +6,24 @@ import numpy as np
 
 from iae_fast.core.cascades import Cascades, offsets_of
 from iae_fast.core.history import History
-from iae_fast.core.queries import whole_cascades
+from iae_fast.core.queries import plain_queries
 from iae_fast.methods.plus.censoring import probability_finished
 from iae_fast.methods.plus.config import Config
 from iae_fast.methods.plus.index import Index
+from iae_fast.methods.plus.replay import Delays, Questions, time_of_last, visibility
 from iae_fast.methods.plus.spaces import train_spaces
-from iae_fast.methods.plus.splits import FoldSplit, plan_splits, remaining_log
+from iae_fast.methods.plus.splits import FoldSplit, plan_splits, remaining_log, stops_at_cut
+from iae_fast.methods.plus.timeline import OrderedLog
 from iae_fast.runtime.workers import Workers
 from iae_fast.settings import NEXT_STEPS
 from iae_kernels.plus.index import IndexedQueries
-from iae_kernels.support.arrays import Float32s, Int64s
+from iae_kernels.support.arrays import Bools, Float32s, Float64s, Int32s, Int64s
 
-_UNTIMED_SHARE = 0.2  # of the queries about late cascades are asked without their times, as `--source` is
+_UNTIMED_SHARE = 0.2  # of the queries about late cascades are asked without their times, as `--after` is
 _LATE_STEP_THINNING = 50  # past the steps that `next` is judged on, one step in so many is asked about
+_FRESH_SHARE, _FRESH_LIVE_SHARE = 0.3, 0.85  # of a replay's queries read the log up to their own moment
+_LIVE_DRAWS, _LIVE_PER_CASCADE = 3, 4  # a live query is kept only if somebody is still to come
+_LOG_LIVE_AGE_SURPLUS = -1  # cascades are asked about most while they are young
 
 
 class Fold(NamedTuple):
@@ -27,63 +32,144 @@ class Fold(NamedTuple):
     held_out: Cascades
     queries: IndexedQueries
     """In random order, since a limit on work may cut the list short. Their events are those of `held_out`."""
+    questions: Questions
+    """The same, in the whole log."""
     cascade_stop: Int64s
     """Per query: where its cascade's events stop."""
-    size_weight: Float32s
-    """Per query: how far to trust its number of further adopters, which the log's end may have cut short."""
+    is_live: Bools
+    """Per query: whether it is asked at some age of its cascade, and not at one of its events."""
+    end_weight: Float32s
+    """Per query: how far to trust that its cascade ended where the log says so."""
+    weight: float
+    is_replay: bool
     random: np.random.Generator
 
 
 class _Plan(NamedTuple):
-    log: Cascades
+    ordered: OrderedLog
+    delays: Delays
     finished: Float32s
     config: Config
     source_query_share: float
     running_queries: int
+    live_queries: int
 
 
-def make_folds(log: Cascades, config: Config, workers: Workers) -> list[Fold]:
+def make_folds(ordered: OrderedLog, delays: Delays, config: Config, workers: Workers) -> list[Fold]:
+    log, budget = ordered.history.log, config.budget
     splits = plan_splits(log, np.random.default_rng(config.settings.seed))
-    held_out = sum(len(split.held_out) for split in splits)
     plan = _Plan(
-        log,
+        ordered,
+        delays,
         probability_finished(log),
         config,
-        source_query_share=min(1, config.budget.source_queries / max(1, held_out)),
-        running_queries=config.budget.running_queries // len(splits),
+        source_query_share=min(1, budget.source_queries / max(1, sum(len(split.held_out) for split in splits))),
+        running_queries=budget.running_queries // len(splits),
+        live_queries=budget.live_queries // max(1, sum(split.kind == "replay" for split in splits)),
     )
     return list(workers.map(_make_fold, plan, splits))
 
 
 def _make_fold(plan: _Plan, split: FoldSplit) -> Fold:
-    random, history = np.random.default_rng(split.seed), History.of(remaining_log(plan.log, split))
-    cascade, given = _choose_queries(plan, split.held_out, random)
-    # A query without times is asked at the end of the log, which says nothing about the log's own period.
-    untimed = (random.random(len(given)) < _UNTIMED_SHARE) & (split.kind != "random")
+    log, random = plan.ordered.history.log, np.random.default_rng(split.seed)
+    questions, is_live = _choose_questions(plan, split, random)
     # A cascade that is asked about both with and without its times is laid out twice.
-    copies, copy = np.unique(2 * cascade + untimed, return_inverse=True)
-    held_out = plan.log.take(copies // 2)
-    whole = whole_cascades(history, held_out)
-    whole.time[np.repeat(copies % 2 == 1, held_out.sizes)] = np.nan
+    copies, copy = np.unique(2 * questions.cascade + questions.timed, return_inverse=True)
+    held_out = log.take(copies // 2)
+    time = np.where(np.repeat(copies % 2 == 1, held_out.sizes), held_out.time, np.nan)
+    if split.kind == "replay":
+        time[held_out.offsets[:-1]] = np.where(copies % 2 == 1, held_out.starts, np.nan)
+        index, user = _index_at_cut(plan, split, np.unique(held_out.sources)), held_out.user
+    else:
+        index, user = _index_of_rest(plan, split, held_out)
 
-    sources = np.unique(whole.user[whole.start])
+    start = held_out.offsets[copy]
+    asked = plain_queries(start, start + questions.stop - log.offsets[questions.cascade], user, time)
+    queries = index.locate(asked._replace(now=np.where(is_live, questions.now, np.nan)))
+    if split.kind == "replay":
+        visible, until = visibility(plan.ordered, questions)
+        queries = queries._replace(
+            now=visible.astype(np.int32),
+            visible=visible.astype(np.int32),
+            staleness=queries.moment - until,
+            logged=questions.cascade.astype(np.int32),
+        )
+    end_weight = split.weight * plan.finished[questions.cascade] * ~is_live
+    return Fold(
+        index,
+        held_out,
+        queries,
+        questions,
+        held_out.offsets[copy + 1],
+        is_live,
+        end_weight,
+        split.weight,
+        split.kind == "replay",
+        random,
+    )
+
+
+def _index_at_cut(plan: _Plan, split: FoldSplit, sources: Int32s) -> Index:
+    """The whole log's timeline, with the spaces of these sources and the sums as they were when the replay begins."""
+    history, stops = plan.ordered.history, stops_at_cut(plan.ordered.history.log, split)
+    log = history.log
+    own = np.flatnonzero(np.isin(log.sources[: len(stops)], sources))
+    own_log = History(log.take(own, stops[own] - log.offsets[own]), history.popularity, history.vocabulary)
+    slots, _ = train_spaces(own_log, plan.config.settings, Workers(), sources, plan.finished[own])
+    return Index(plan.ordered, slots, plan.config.short_wait, stops)
+
+
+def _index_of_rest(plan: _Plan, split: FoldSplit, held_out: Cascades) -> tuple[Index, Int32s]:
+    """Also returns the users of the held-out events, as that index numbers them."""
+    history = History.of(remaining_log(plan.ordered.history.log, split))
+    user = history.vocabulary.numbers(held_out.users)[held_out.user]
+    sources = np.unique(user[held_out.offsets[:-1]])
     slots, _ = train_spaces(history, plan.config.settings, Workers(), sources[sources >= 0])
-    index = Index(history, slots, plan.config.short_wait)
-    queries = index.locate(whole._replace(start=whole.start[copy], stop=whole.start[copy] + given))
-    return Fold(index, held_out, queries, whole.stop[copy], split.weight * plan.finished[cascade], random)
+    return Index(OrderedLog(history), slots, plan.config.short_wait), user
 
 
-def _choose_queries(plan: _Plan, held_out: Int64s, random: np.random.Generator) -> tuple[Int64s, Int64s]:
-    """Each query's cascade, and how many of its users are given."""
+def _choose_questions(plan: _Plan, split: FoldSplit, random: np.random.Generator) -> tuple[Questions, Bools]:
+    """Also returns which of them are live."""
+    log = plan.ordered.history.log
+    cascade, given = _choose_steps(plan, split.held_out, random)
+    stop = log.offsets[cascade] + given
+    now, is_live = time_of_last(log, cascade, stop), np.zeros(len(cascade), np.bool_)
+    if split.kind == "replay" and log.timed:
+        live_cascade, live_stop, live_now = _choose_ages(plan, split.held_out, random)
+        cascade, stop, now = np.append(cascade, live_cascade), np.append(stop, live_stop), np.append(now, live_now)
+        is_live = np.arange(len(cascade)) >= len(given)
+    # A query without times is asked at the end of the log, which says nothing about the log's own period.
+    timed = is_live | (split.kind == "random") | (random.random(len(cascade)) >= _UNTIMED_SHARE)
+    first_hidden = np.full(len(cascade), -1)
+    if split.kind == "replay":
+        is_stale = random.random(len(cascade)) >= np.where(is_live, _FRESH_LIVE_SHARE, _FRESH_SHARE)
+        first_hidden[is_stale] = split.held_out[0]
+    # Queries about a source alone are fewer and as important, so they are spread over the first half.
+    order = np.argsort(random.random(len(cascade)) / np.where(stop == log.offsets[cascade] + 1, 2, 1))
+    return Questions(cascade, stop, timed, now, first_hidden).take(order), is_live[order]
+
+
+def _choose_steps(plan: _Plan, held_out: Int64s, random: np.random.Generator) -> tuple[Int64s, Int64s]:
+    """Queries at an event: each one's cascade, and how many of its users are given."""
     alone = random.choice(held_out, int(np.ceil(plan.source_query_share * len(held_out))), replace=False)
-    adopters = plan.log.sizes[held_out] - 1
+    adopters = plan.ordered.history.log.sizes[held_out] - 1
     late_steps = np.minimum(adopters // _LATE_STEP_THINNING, NEXT_STEPS)
     offsets = offsets_of(np.minimum(adopters, NEXT_STEPS + late_steps))
     chosen = random.choice(offsets[-1], min(offsets[-1], plan.running_queries), replace=False)
     owner = np.searchsorted(offsets, chosen, "right") - 1
     step = chosen - offsets[owner] + 1
     step = np.where(step > NEXT_STEPS, random.integers(step, adopters[owner] + 1), step)
-    cascade, given = np.append(alone, held_out[owner]), np.append(np.ones(len(alone), np.int64), 1 + step)
-    # Queries about a source alone are fewer and as important, so they are spread over the first half.
-    order = np.argsort(random.random(len(given)) / np.where(given == 1, 2, 1))
-    return cascade[order], given[order]
+    return np.append(alone, held_out[owner]), np.append(np.ones(len(alone), np.int64), 1 + step)
+
+
+def _choose_ages(plan: _Plan, held_out: Int64s, random: np.random.Generator) -> tuple[Int64s, Int64s, Float64s]:
+    """Live queries: each one's cascade, where its given events stop, and its moment."""
+    log = plan.ordered.history.log
+    # The cascades up to the next replay, which another kind of fold holds out, serve too.
+    cascades = np.arange(held_out[0], min(held_out[0] + 2 * len(held_out), len(log)))
+    count = min(plan.live_queries, _LIVE_PER_CASCADE * len(cascades))
+    cascade = random.choice(cascades, _LIVE_DRAWS * count)
+    now = log.starts[cascade] + plan.delays.ages(len(cascade), random, _LOG_LIVE_AGE_SURPLUS)
+    stop = log.stops_at(cascade, now)
+    kept = np.flatnonzero(stop < log.offsets[cascade + 1])[:count]
+    return cascade[kept], stop[kept], now[kept]

@@ -1,95 +1,78 @@
-"""Indexing a log for retrieval, and reading queries on its clock."""
+"""Indexing a log for retrieval, and placing queries on its timeline."""
 
 import threading
 
 import numpy as np
-from numpy.typing import NDArray
 
-from iae_fast.core.history import History, groups
+from iae_fast.core.cascades import spans
 from iae_fast.methods.plus.parameters import SlotTable
+from iae_fast.methods.plus.timeline import OrderedLog
 from iae_kernels.plus.features.user_stats import TimedEvents, user_stats
 from iae_kernels.plus.index import IndexedQueries, LogIndex
 from iae_kernels.plus.workspace import Workspace, new_workspace
 from iae_kernels.ranks.heads import Queries
-from iae_kernels.support.arrays import Float64s, Int32s
-
-_TICK_BITS = 32
-_LAST_TICK = 2**_TICK_BITS - 1
-_SPARE_TICKS = 3  # for times before the log, for times after it, and for rounding
-
-
-class Clock:
-    """Counts a log's events in order of time. A log without times is taken in the order that it has."""
-
-    def __init__(self, time: Float64s | None, events: int) -> None:
-        self.timed, self._events = time is not None, events
-        self.event_at: Int32s = np.arange(events, dtype=np.int32)
-        if time is not None:
-            # Halves, whose difference cannot overflow.
-            self._half_first = time.min() / 2
-            self._half_span = float(time.max() / 2 - self._half_first) or 1.0
-            # Sorting packed integers is several times quicker than an argsort.
-            packed = self._ticks(time).astype(np.uint64) << np.uint64(_TICK_BITS) | self.event_at.view(np.uint32)
-            packed.sort()
-            self._sorted_ticks = (packed >> np.uint64(_TICK_BITS)).astype(np.uint32)
-            self.event_at = packed.astype(np.int32)
-
-    def events_before(self, time: Float64s, inclusive: bool = False) -> Int32s:
-        """An unknown time comes after every event."""
-        if not self.timed or np.isnan(time).all():
-            return np.full(len(time), self._events, np.int32)
-        return np.searchsorted(self._sorted_ticks, self._ticks(time), "right" if inclusive else "left").astype(np.int32)
-
-    def _ticks(self, time: Float64s) -> NDArray[np.uint32]:
-        """Times as 32-bit numbers. NaN comes last."""
-        ticks: Float64s = time / 2
-        ticks -= self._half_first
-        ticks *= (_LAST_TICK - _SPARE_TICKS) / self._half_span
-        ticks += 1
-        np.maximum(np.fmin(ticks, _LAST_TICK, out=ticks), 0, out=ticks)
-        return ticks.astype(np.uint32)
+from iae_kernels.support.arrays import Float32s, Int64s
 
 
 class Index:
-    def __init__(self, history: History, slots: SlotTable, short_wait: float) -> None:
-        log, events = history.log, len(history.log.user)
-        time = np.zeros(events)
-        if log.timed:
-            time[:] = log.time
-            time[log.offsets[:-1]] = np.nan_to_num(log.starts, nan=np.nanmin(log.starts))
-        self._clock = Clock(time if log.timed else None, events)
-        event_at = self._clock.event_at
-        clock = np.empty(events, np.int32)
-        clock[event_at] = np.arange(events, dtype=np.int32)
-        postings = groups(log.user[event_at], history.users)
-        timed_events = TimedEvents(log.offsets, log.user, log.position, time, clock, short_wait)
-        log_sizes = np.log(log.sizes)
+    def __init__(self, ordered: OrderedLog, slots: SlotTable, short_wait: float, stops: Int64s | None = None) -> None:
+        """With `stops`, only the log's first cascades are summed, each up to its stop."""
+        self.ordered, history, log = ordered, ordered.history, ordered.history.log
+        self.popularity, by_popularity = history.popularity, np.arange(history.users)
+        starts = log.offsets[: len(log) if stops is None else len(stops)]
+        if stops is None:
+            stops = log.offsets[1:]
+        else:
+            self.popularity = np.bincount(log.user[spans(starts, stops - starts)[1]], minlength=history.users)
+            by_popularity = np.argsort(-self.popularity, kind="stable")[: np.count_nonzero(self.popularity)]
+        timeline, sources, log_sizes = ordered.timeline, log.user[starts], np.log(stops - starts)
+        events = TimedEvents(
+            starts, stops, timeline.start_time, log.user, log.position, log.time, timeline.clock, short_wait
+        )
         self.arrays = LogIndex(
-            offsets=log.offsets,
-            start_clock=np.sort(clock[log.offsets[:-1]]),
-            log_size_sums=np.append(0, np.cumsum(log_sizes)),
-            user=log.user,
-            cascade_of=history.cascade_of,
-            event_at=event_at,
-            posting=postings.members,
-            posting_offsets=postings.offsets,
-            user_stats=user_stats(timed_events, history.users),
-            popularity_share=(history.popularity / len(log)).astype(np.float32),
-            own_cascades=np.bincount(log.sources, minlength=history.users).astype(np.int32),
-            own_log_size=np.bincount(log.sources, log_sizes, history.users).astype(np.float32),
+            log=timeline,
+            summed_cascades=len(stops),
+            by_popularity=by_popularity.astype(np.int32),
+            user_stats=user_stats(events, history.users),
+            popularity_share=(np.maximum(self.popularity, 1) / len(stops)).astype(np.float32),
+            own_cascades=np.bincount(sources, minlength=history.users).astype(np.int32),
+            own_log_size=np.bincount(sources, log_sizes, history.users).astype(np.float32),
             slot_offsets=slots.offsets,
             slot_user=slots.user,
             slot_values=slots.values,
+            mean_size=float(np.mean(stops - starts)),
             mean_log_size=float(log_sizes.mean()),
             short_wait=short_wait,
         )
+        shares = (self.popularity / self.popularity.sum()).astype(np.float32)
+        self.mean_user_stats: Float32s = np.einsum("us,u->s", self.arrays.user_stats, shares)
         self._local = threading.local()
 
     def locate(self, queries: Queries) -> IndexedQueries:
-        """A query is asked at the time of its last given event or, without one, at the end of the log."""
-        time = queries.time if self._clock.timed else np.full(len(queries.time), np.nan)
-        clock, now = self._clock.events_before(time, inclusive=True), self._clock.events_before(time[queries.stop - 1])
-        return IndexedQueries(queries.start, queries.stop, queries.user, time, clock, now)
+        """A query may read the whole log, unless the log shows how the query's own cascade went on.
+
+        It then reads the log as it stood, and not the source's space, which was trained on those later events.
+        """
+        log, given = self.ordered.history.log, queries.stop - queries.start
+        time = queries.time if log.timed else np.full(len(queries.time), np.nan)
+        moment = np.where(np.isnan(queries.now), time[queries.stop - 1], queries.now)
+        now = self.ordered.visible_at(moment)
+        goes_on = (queries.logged >= 0) & (log.sizes[queries.logged] > given)
+        if not log.shares_a_clock:
+            now = np.where(goes_on, log.offsets[queries.logged] + given, now).astype(np.int32)
+        return IndexedQueries(
+            queries.start,
+            queries.stop,
+            queries.user,
+            time,
+            clock=self.ordered.clock.events_before(time, inclusive=True),
+            moment=moment,
+            now=now,
+            visible=np.where(goes_on, now, np.int32(len(log.user))),
+            staleness=moment - log.end if log.shares_a_clock else np.zeros(len(now)),
+            logged=queries.logged,
+            space=np.where(goes_on, np.int32(-1), queries.user[queries.start]),
+        )
 
     def workspace(self) -> Workspace:
         """This thread's own."""

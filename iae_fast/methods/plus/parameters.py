@@ -1,6 +1,6 @@
 """What the default method learns, and its form as the arrays of a model file."""
 
-from typing import NamedTuple, get_args
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
@@ -8,12 +8,18 @@ from iae_fast.core.history import MAX_EVENTS, History
 from iae_fast.methods.base import Arrays
 from iae_fast.methods.plus.signals import SIGNALS
 from iae_fast.settings import RankTask, Settings
-from iae_fast.storage.checks import ArrayChecker, require
+from iae_fast.storage.checks import ANY_LENGTH, ArrayChecker, require
 from iae_kernels.plus.columns import CANDIDATE, QUERY, USER_STATS
+from iae_kernels.plus.dense import HIDDEN
 from iae_kernels.plus.limits import MAX_SLOTS
-from iae_kernels.plus.mlp import HIDDEN, TO_POSITION, TO_SCORE, WEIGHT_ROWS
+from iae_kernels.plus.mlp import TO_POSITION, TO_SCORE, WEIGHT_ROWS
+from iae_kernels.plus.rates import COEFFICIENTS
 from iae_kernels.plus.silent import COUNT, SLOT_VALUES, SMALL_COUNT
-from iae_kernels.support.arrays import Float32s, Int32s, Int64s
+from iae_kernels.plus.size import network as size_network
+from iae_kernels.plus.size.columns import SIZE
+from iae_kernels.plus.size.forecast import SCALING_ROWS
+from iae_kernels.plus.size.norms import DAY_STEPS, DELAY_STEPS, Norms
+from iae_kernels.support.arrays import Float32s, Float64s, Int32s, Int64s
 
 TASKS: tuple[RankTask, ...] = get_args(RankTask)
 QUERY_KINDS = 2
@@ -27,6 +33,10 @@ _STORED_WEIGHT_ROWS = [
     TO_POSITION,
 ]
 _LARGEST_COEFFICIENT = 1e6  # far above any that is fitted, and far below any that overflows a score
+_SHORTEST_TIME = np.finfo(np.float64).smallest_subnormal
+_PLAIN_FIELDS = ("trained_events", "retrieval_weights", "ending", "position")
+_PERIODS = 2
+MAX_HORIZONS = 16
 
 
 class SlotTable(NamedTuple):
@@ -42,40 +52,38 @@ class Reranker(NamedTuple):
     weights: Float32s
     """See `iae_kernels.plus.mlp`."""
     calibration: Float32s
-    """Per kind of query: log odds from the query features and, last, from a candidate's log share."""
+    """Per kind of query; see `iae_kernels.plus.rates`."""
 
 
 class SizeModel(NamedTuple):
-    """Per kind of query, coefficients of the query features."""
+    """See `iae_kernels.plus.size`."""
 
-    log_size: Float32s
-    """For the logarithm of one plus the further adopters."""
-    end: Float32s
-    """For the log odds that there are none."""
-
-
-class PositionModel(NamedTuple):
-    """Where a user usually comes among a cascade's adopters, from 0 to 1."""
-
-    coefficients: Float32s
-    """Of the user statistics and, last, an intercept."""
-    of_unknown_users: Float32s
-    """One number."""
+    norms: Norms
+    weights: Float32s
+    scaling: Float32s
+    horizons: Float64s
+    most_adopters: int
+    """No forecast goes past this."""
 
 
 class Parameters(NamedTuple):
-    short_wait: float
+    trained_events: int
+    """The size of the log that everything but the spaces was trained on, before any update."""
     slots: SlotTable
     retrieval_weights: Float32s
     """Per kind of query, one for each of `SIGNALS`."""
     rerankers: dict[RankTask, Reranker]
+    ending: Float32s
+    """Per kind of query: the log odds that no adopter is left, from the query features."""
     size: SizeModel
-    position: PositionModel
+    position: Float32s
+    """Per period; see `position.fit_position_model`."""
 
     def to_arrays(self) -> Arrays:
-        arrays: Arrays = {"short_wait": np.array([self.short_wait]), "retrieval_weights": self.retrieval_weights}
-        for prefix, part in (("slot", self.slots), ("size", self.size), ("position", self.position)):
-            arrays |= {f"{prefix}_{name}": array for name, array in part._asdict().items()}
+        arrays: Arrays = {name: np.asarray(getattr(self, name)) for name in _PLAIN_FIELDS}
+        arrays |= {f"size_{name}": np.asarray(getattr(self.size, name)) for name in SizeModel._fields[1:]}
+        for prefix, part in (("slot", self.slots), ("norm", self.size.norms)):
+            arrays |= {f"{prefix}_{name}": np.asarray(array) for name, array in part._asdict().items()}
         for task, reranker in self.rerankers.items():
             arrays[f"{task}_weights"] = reranker.weights[_STORED_WEIGHT_ROWS]
             arrays[f"{task}_calibration"] = reranker.calibration
@@ -83,35 +91,53 @@ class Parameters(NamedTuple):
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Parameters":
+        def stored(name: str) -> Any:
+            return arrays[name] if arrays[name].ndim else arrays[name].item()
+
         rerankers = {}
         for task in TASKS:
             weights = np.zeros((WEIGHT_ROWS, HIDDEN), np.float32)
             weights[_STORED_WEIGHT_ROWS] = arrays[f"{task}_weights"]
             rerankers[task] = Reranker(weights, arrays[f"{task}_calibration"])
+        norms = Norms._make(stored(f"norm_{name}") for name in Norms._fields)
         return cls(
-            float(arrays["short_wait"][0]),
+            stored("trained_events"),
             SlotTable._make(arrays[f"slot_{name}"] for name in SlotTable._fields),
             arrays["retrieval_weights"],
             rerankers,
-            SizeModel._make(arrays[f"size_{name}"] for name in SizeModel._fields),
-            PositionModel._make(arrays[f"position_{name}"] for name in PositionModel._fields),
+            arrays["ending"],
+            SizeModel._make([norms, *(stored(f"size_{name}") for name in SizeModel._fields[1:])]),
+            arrays["position"],
         )
 
 
 def check_arrays(checker: ArrayChecker, history: History, settings: Settings) -> None:
-    checker.numbers("short_wait", np.float64, (1,), lowest=np.finfo(np.float64).smallest_subnormal)
+    trained_events = checker.numbers("trained_events", np.int64, (), 2, MAX_EVENTS)
     offsets, _ = checker.runs("slot_offsets", "slot_user", history.users, history.users, MAX_SLOTS)
     values = checker.numbers("slot_values", np.float32, (int(offsets[-1]), SLOT_VALUES), -MAX_EVENTS, MAX_EVENTS)
     require(all(values[:, count].min(initial=0) >= 0 for count in (COUNT, SMALL_COUNT)), "a slot has a negative count")
     checker.numbers("retrieval_weights", np.float32, (QUERY_KINDS, len(SIGNALS)), 0, _LARGEST_COEFFICIENT)
-    checker.numbers("position_of_unknown_users", np.float32, (1,), 0, 1)
     shapes: dict[str, tuple[int, ...]] = {
-        "size_log_size": (QUERY_KINDS, QUERY.width),
-        "size_end": (QUERY_KINDS, QUERY.width),
-        "position_coefficients": (USER_STATS.width + 1,),
+        "ending": (QUERY_KINDS, QUERY.width),
+        "position": (_PERIODS, USER_STATS.width + 1),
+        "size_weights": (size_network.WEIGHT_ROWS, HIDDEN),
+        "size_scaling": (SCALING_ROWS, SIZE.width),
     }
     for task in TASKS:
         shapes[f"{task}_weights"] = len(_STORED_WEIGHT_ROWS), HIDDEN
-        shapes[f"{task}_calibration"] = QUERY_KINDS, QUERY.width + 1
+        shapes[f"{task}_calibration"] = QUERY_KINDS, COEFFICIENTS
     for name, shape in shapes.items():
         checker.numbers(name, np.float32, shape, -_LARGEST_COEFFICIENT, _LARGEST_COEFFICIENT)
+    _check_size_model(checker, int(trained_events))
+
+
+def _check_size_model(checker: ArrayChecker, trained_events: int) -> None:
+    checker.numbers("size_most_adopters", np.int64, (), 2, 2 * trained_events)
+    horizons = checker.numbers("size_horizons", np.float64, (ANY_LENGTH,), lowest=_SHORTEST_TIME)
+    require(0 < len(horizons) <= MAX_HORIZONS and np.all(np.diff(horizons) > 0), "its horizons do not rise")
+    checker.numbers("norm_short_wait", np.float64, (), lowest=_SHORTEST_TIME)
+    checker.numbers("norm_day", np.float64, (), lowest=0)
+    checker.numbers("norm_large_size", np.float64, (), 1, MAX_EVENTS)
+    checker.numbers("norm_mean_log_size", np.float64, (), 0, np.log(MAX_EVENTS))
+    for name, dtype, steps in (("by_time_of_day", np.float64, DAY_STEPS), ("by_delay", np.float32, DELAY_STEPS)):
+        require(np.all(np.diff(checker.numbers(f"norm_{name}", dtype, (steps + 1,), 0, 1)) >= 0), f"{name} falls")

@@ -1,43 +1,104 @@
-"""Where a user usually comes among a cascade's adopters: a regression on the user statistics."""
+"""Where a user usually comes among a cascade's adopters: a regression on the user statistics.
+
+Only differences within a cascade are fitted. Its mean position is always a half, however many strangers it has.
+"""
 
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from iae_fast.methods.plus.parameters import PositionModel
-from iae_fast.methods.plus.regression import regress
-from iae_kernels.plus.columns import USER_STAT, USER_STATS
-from iae_kernels.support.arrays import Bools, Float32s, Float64s
+from iae_fast.core.cascades import offsets_of
+from iae_fast.methods.plus.index import Index
+from iae_fast.methods.plus.regression import identity, regress
+from iae_kernels.plus.columns import QUERY_COLUMN, USER_STAT, USER_STATS
+from iae_kernels.support.arrays import Float32s, Float64s, Int32s, Int64s
 
 if TYPE_CHECKING:
+    from iae_fast.methods.plus.examples import TrainingExamples
     from iae_fast.methods.plus.folds import Fold
 
 _ADOPTIONS_PER_FOLD = 10_000
-_RIDGE = 0.3
+_RIDGE, _LEAST_VARIANCE = 20, 1e-3
 _MIDDLE = 0.5
+_AFTER_LOG = 1
 
 
-def fit_position_model(folds: "list[Fold]") -> PositionModel:
-    stats, known, position, weight = map(np.concatenate, zip(*map(_held_out_adoptions, folds), strict=True))
+def fit_position_model(folds: "list[Fold]") -> Float32s:
+    """Per period, coefficients of the statistics and, last, of being unknown.
+
+    After a log's end, users who were active lately come first. Within its period that matters less.
+    """
+    adoptions = [_held_out_adoptions(fold) for fold in folds]
+    replayed = [found for found, fold in zip(adoptions, folds, strict=True) if fold.is_replay]
     # Without data, a user comes where they came before.
     prior = np.zeros(USER_STATS.width + 1)
-    prior[USER_STAT.mean_position], prior[-1] = 1, _MIDDLE
-    inputs = np.column_stack([stats[known], np.ones(known.sum(), np.float32)])
-    coefficients = regress(inputs, position[known], weight[known], "identity", prior, _RIDGE)
-    of_unknown_users = (np.sum(weight[~known] * position[~known]) + _MIDDLE) / (weight[~known].sum() + 1)
-    return PositionModel(coefficients, np.array([of_unknown_users], np.float32))
+    prior[USER_STAT.mean_position] = 1
+    fitted = []
+    for chosen in (adoptions, replayed or adoptions):
+        inputs, position, weight = map(np.concatenate, zip(*chosen, strict=True))
+        variance = np.einsum("ai,ai,a->i", inputs, inputs, weight) / max(weight.sum(), 1)
+        fitted.append(regress(inputs, position, weight, identity, prior, _RIDGE * (variance + _LEAST_VARIANCE)))
+    return np.array(fitted)
 
 
-def usual_position(model: PositionModel, user_stats: Float32s) -> Float32s:
-    position: Float32s = np.einsum("us,s->u", user_stats, model.coefficients[:-1]) + model.coefficients[-1]
-    return np.clip(position, 0, 1)
+def usual_positions(coefficients: Float32s, index: Index) -> Float32s:
+    """Per period and user, with one more entry for an unknown user. The log's average adopter is in the middle."""
+    positions = np.empty((len(coefficients), len(index.popularity) + 1), np.float32)
+    positions[:, :-1] = np.einsum("us,ps->pu", index.arrays.user_stats, coefficients[:, :-1])
+    positions[:, :-1] += _MIDDLE - np.einsum("s,ps->p", index.mean_user_stats, coefficients[:, :-1])[:, None]
+    positions[:, np.append(index.popularity == 0, True)] = _MIDDLE + coefficients[:, -1:]
+    return positions
 
 
-def _held_out_adoptions(fold: "Fold") -> tuple[Float32s, Bools, Float64s, Float64s]:
-    """Per adoption: the user's statistics, whether the user is known, the relative position and a weight."""
-    log = fold.held_out
-    adopters = np.repeat(log.sizes - 1, log.sizes)
-    events = np.flatnonzero((log.position > 0) & (adopters > 1))
-    events = fold.random.choice(events, min(len(events), _ADOPTIONS_PER_FOLD), replace=False)
-    user, position = fold.queries.user[events], (log.position[events] - _MIDDLE) / adopters[events]
-    return fold.evidence.arrays.user_stats[user], user >= 0, position, 1 / adopters[events]
+def positions_to_predict(coefficients: Float32s, index: Index) -> Float32s:
+    """After the log's end, strangers come last. The longer a cascade runs the more of them it gets, which a log that
+    was cut off cannot show."""
+    positions = np.clip(usual_positions(coefficients, index), 0, 1)
+    positions[_AFTER_LOG, -1] = 1
+    return positions
+
+
+def position_intercepts(coefficients: Float32s, folds: "list[Fold]", examples: "TrainingExamples") -> Float32s:
+    """For each query: what to add to a user's weighted statistics, so that the query's adopters average a half."""
+    period = periods(examples.query_features)
+    return np.concatenate(
+        [_intercepts(coefficients, fold, period[examples.fold == at]) for at, fold in enumerate(folds)]
+    )
+
+
+def _intercepts(coefficients: Float32s, fold: "Fold", period: Int64s) -> Float32s:
+    stop, cascade_stop = fold.queries.stop[: len(period)], fold.cascade_stop[: len(period)]
+    sums = np.zeros((len(coefficients), len(fold.queries.user) + 1))
+    np.cumsum(usual_positions(coefficients, fold.evidence)[:, fold.queries.user], axis=1, out=sums[:, 1:])
+    mean = (sums[period, cascade_stop] - sums[period, stop]) / np.maximum(cascade_stop - stop, 1)
+    centre = np.einsum("s,ps->p", fold.evidence.mean_user_stats, coefficients[:, :-1])
+    intercepts: Float32s = (2 * _MIDDLE - mean - centre[period]).astype(np.float32)
+    return intercepts
+
+
+def periods(query_features: Float32s) -> Int64s:
+    """0 within the log's period, and 1 after it."""
+    return query_features[:, QUERY_COLUMN.after_log].astype(np.int64)
+
+
+def _held_out_adoptions(fold: "Fold") -> tuple[Float32s, Float64s, Float64s]:
+    """Per adoption: the inputs and the relative position, both less their cascade's means, and a weight."""
+    log, user, first = fold.held_out, fold.queries.user, 0
+    if fold.is_replay:
+        # Its index is as good for every later cascade, and strangers matter most in the latest.
+        log = fold.evidence.ordered.history.log
+        user, first = log.user, log.offsets[fold.evidence.arrays.summed_cascades]
+    later = len(log.user) - first
+    events = first + np.sort(fold.random.choice(later, min(later, _ADOPTIONS_PER_FOLD), replace=False))
+    events = events[log.position[events] > 0]
+    cascade = np.searchsorted(log.offsets, events, "right") - 1
+    adopters = log.sizes[cascade] - 1
+    columns = np.column_stack([_inputs(fold.evidence, user[events]), log.position[events] / adopters])
+    _, drawn = np.unique(cascade, return_counts=True)
+    columns -= np.repeat(np.add.reduceat(columns, offsets_of(drawn)[:-1]) / drawn[:, None], drawn, axis=0)
+    return columns[:, :-1], columns[:, -1], 1 / np.repeat(drawn, drawn)
+
+
+def _inputs(index: Index, user: Int32s) -> Float32s:
+    unknown = (user < 0) | (index.popularity[user] == 0)
+    return np.column_stack([(index.arrays.user_stats[user] - index.mean_user_stats) * ~unknown[:, None], unknown])

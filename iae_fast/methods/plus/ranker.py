@@ -1,26 +1,31 @@
 """Ranking and forecasting with a trained iae-plus."""
 
+from functools import cached_property
+
 import numpy as np
 
 from iae_fast.core.history import History
 from iae_fast.methods.base import Arrays, Goal, Ranker, Scored
 from iae_fast.methods.plus.config import budget_for
+from iae_fast.methods.plus.ending import odds_of_ending
 from iae_fast.methods.plus.index import Index
 from iae_fast.methods.plus.parameters import Parameters
-from iae_fast.methods.plus.position import usual_position
+from iae_fast.methods.plus.position import periods, positions_to_predict
 from iae_fast.methods.plus.signals import retrieval_params
-from iae_fast.methods.plus.size import further_adopters, probability_ended
+from iae_fast.methods.plus.size import Forecaster
+from iae_fast.methods.plus.timeline import OrderedLog
 from iae_fast.settings import RankTask
 from iae_kernels.plus import limits
 from iae_kernels.plus.columns import CANDIDATE, QUERY
 from iae_kernels.plus.mlp import activations
+from iae_kernels.plus.probability import RateContext, rates_to_probabilities
 from iae_kernels.plus.scoring import Answers, ScoreBuffers, Scorer, score_queries
 from iae_kernels.ranks.heads import Queries
 from iae_kernels.support.arrays import Float32s, Int32s, Int64s
 
 
 class PlusRanker(Ranker):
-    """A score is the probability that the user adopts before the cascade ends or, for `next`, adopts next."""
+    """A score is a rate, which no horizon changes. With the forecast for a horizon it gives a probability."""
 
     basis = "evidence"
     looks_at = ("own", "source", "adopters")
@@ -30,14 +35,22 @@ class PlusRanker(Ranker):
     def __init__(self, history: History, arrays: Arrays) -> None:
         super().__init__(history, arrays)
         self.parameters = parameters = Parameters.from_arrays(arrays)
-        self.retrieval = retrieval_params(budget_for(history.log), parameters.retrieval_weights)
-        self.index = Index(history, parameters.slots, parameters.short_wait)
-        of_known_users = usual_position(parameters.position, self.index.arrays.user_stats)
-        # An unknown user, numbered -1, finds the last entry.
-        self._usual_position: Float32s = np.append(of_known_users, parameters.position.of_unknown_users)
+        self.retrieval = retrieval_params(budget_for(parameters.trained_events), parameters.retrieval_weights)
+        self.ordered = OrderedLog(history)
+        self.forecaster = Forecaster(parameters.size, self.ordered)
+
+    @cached_property
+    def index(self) -> Index:
+        """A forecast does without it."""
+        return Index(self.ordered, self.parameters.slots, self.parameters.size.norms.short_wait)
+
+    @cached_property
+    def _usual_position(self) -> Float32s:
+        """Per period and user. An unknown user, numbered -1, finds the last entry."""
+        return positions_to_predict(self.parameters.position, self.index)
 
     def room(self, queries: Queries, depth: int) -> Int64s:
-        room = self.retrieval.shortlist if depth else 0
+        room = self.retrieval.shortlist
         if depth > limits.SHORTLIST_DEPTH:
             # Each of the two hops may overrun the budget by one window.
             from_neighbours = self.retrieval.event_budget + 2 * limits.WINDOW
@@ -49,29 +62,38 @@ class PlusRanker(Ranker):
         heads = answers.heads
         if goal == "next-or-end":
             heads.user[heads.stop] = self.history.users
-            heads.score[heads.stop] = probability_ended(self.parameters.size, answers.query_features)
+            heads.score[heads.stop] = odds_of_ending(self.parameters.ending, answers.query_features)
             answers.expected_position[heads.stop], answers.has_evidence[heads.stop] = 1, True
             heads.stop[:] += 1
-        return Scored(heads, answers.expected_position, answers.has_evidence)
 
-    def usual_position(self, users: Int32s) -> Float32s:
-        return self._usual_position[users]
+        def probabilities(query: Int64s, rates: Float32s) -> Float32s:
+            survivals = self.forecaster.survivals(self.forecaster.locate(queries))
+            chance_of_any = survivals[:, 0].copy()
+            mean = (
+                self.forecaster.mean(survivals) / chance_of_any if goal == "audience" else np.ones_like(chance_of_any)
+            )
+            context, converted = RateContext(chance_of_any, mean, answers.shortlist, answers.tail_rate), rates.copy()
+            rates_to_probabilities(heads, context, np.searchsorted(query, np.arange(len(mean) + 1)), converted)
+            return converted
 
-    def forecast(self, queries: Queries) -> dict[str, Float32s]:
-        features, size = self._answer(queries, "audience", depth=0).query_features, self.parameters.size
-        return {
-            "expected_audience": further_adopters(size, features),
-            "chance_ended": probability_ended(size, features),
-        }
+        def usual_position(query: Int64s, user: Int32s) -> Float32s:
+            return self._usual_position[periods(answers.query_features)[query], user]
+
+        return Scored(heads, answers.expected_position, usual_position, answers.has_evidence, probabilities)
+
+    def forecast(self, queries: Queries) -> Arrays:
+        return self.forecaster.columns(self.forecaster.survivals(self.forecaster.locate(queries)))
 
     def _answer(self, queries: Queries, task: RankTask, depth: int) -> Answers:
-        heads, rows = self.empty_heads(self.room(queries, depth)), self.retrieval.shortlist
+        heads, rows, count = self.empty_heads(self.room(queries, depth)), self.retrieval.shortlist, len(queries.start)
         answers = Answers(
             depth,
-            query_features=np.empty((len(queries.start), QUERY.width), np.float32),
+            query_features=np.empty((count, QUERY.width), np.float32),
             heads=heads,
             expected_position=np.empty(len(heads.user), np.float32),
             has_evidence=np.empty(len(heads.user), np.bool_),
+            shortlist=np.empty(count, np.int64),
+            tail_rate=np.empty(count, np.float32),
         )
         scorer = Scorer(self.retrieval, *self.parameters.rerankers[task], self._usual_position)
         features, log_scores = np.empty((rows, CANDIDATE.width), np.float32), np.empty(rows, np.float32)

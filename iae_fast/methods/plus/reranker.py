@@ -5,22 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iae_fast.methods.plus.calibration import fit_calibration
 from iae_fast.methods.plus.config import Config
 from iae_fast.methods.plus.examples import ROWS_PER_QUERY, TrainingExamples
-from iae_fast.methods.plus.parameters import TASKS, PositionModel, Reranker
-from iae_fast.methods.plus.position import usual_position
+from iae_fast.methods.plus.parameters import TASKS
+from iae_fast.methods.plus.position import periods
+from iae_fast.methods.plus.schedule import learning_rates, new_adam
 from iae_fast.settings import RankTask
 from iae_kernels.plus.columns import CANDIDATE, USER_STATS
-from iae_kernels.plus.mlp import BIAS, HIDDEN, INPUTS, WEIGHT_ROWS, Adam, RankingLists, activations, descend
+from iae_kernels.plus.mlp import BIAS, INPUTS, WEIGHT_ROWS, RankingLists, activations, descend
 from iae_kernels.plus.sampling import SILENT
 from iae_kernels.support.arrays import Bools, Float32s, Float64s, Int32s
 
 _LEARNING_RATES = {"audience": 0.003, "next": 0.008}
-_BATCH_QUERIES, _PASSES, _MAX_STEPS = 8, 12, 10_000
-_WARM_UP_STEPS = 200
+_PASSES = {"audience": 6, "next": 12}
+_BATCH_QUERIES, _MAX_STEPS = 8, 10_000
 _STEPS_PER_CALL = 500  # Ctrl-C waits for the running call
-_INITIAL_SPREAD = 0.5  # of a hidden unit's input
 # Weight decay is the first over the second plus the queries: the less there is to learn from, the nearer to counting.
 _DECAY_SCALE, _DECAY_QUERIES = 1500, 300
 
@@ -49,7 +48,8 @@ class RerankerData(NamedTuple):
 
     examples: TrainingExamples
     scaling: InputScaling
-    position: PositionModel
+    position: Float32s
+    position_intercepts: Float32s
     config: Config
 
 
@@ -67,22 +67,28 @@ def fit_scaling(examples: TrainingExamples, hidden_features: Collection[str] = (
     return InputScaling(mean, scale)
 
 
-def fit_reranker(data: RerankerData, task: RankTask) -> tuple[Reranker, Float64s]:
-    """Also returns the loss as training went on."""
+class TrainedNetwork(NamedTuple):
+    weights: Float32s
+    loss: Float64s
+    """As training went on."""
+    lists: RankingLists
+    random: np.random.Generator
+
+
+def fit_reranker(data: RerankerData, task: RankTask) -> TrainedNetwork:
     examples, random = data.examples, np.random.default_rng([data.config.settings.seed, TASKS.index(task)])
     if task == "audience":
-        right = examples.step != SILENT
-        lists = _audience_lists(data, right)
-        # About as many running cascades are kept as there are sources alone.
-        alone = examples.source_alone
-        useful = right.any(axis=1) & (alone | (random.random(len(alone)) < alone.sum() / max(len(alone), 1)))
+        adopted = examples.step != SILENT
+        lists = _audience_lists(data, adopted)
+        # About as many queries at a cascade's later events are kept as there are at its start.
+        at_start = examples.source_alone & ~examples.is_live
+        kept = random.random(len(at_start)) < at_start.sum() / max(np.sum(~examples.is_live), 1)
+        useful = adopted.any(axis=1) & (at_start | examples.is_live | kept)
     else:
-        right = examples.step == 0
         lists = _next_lists(data)
         useful = lists.target.sum(axis=1) > _LEAST_NEXT_TARGET
     queries = np.flatnonzero(useful & data.config.can_learn).astype(np.int32)
-    weights, loss = _train_network(lists, queries, _LEARNING_RATES[task], random)
-    return Reranker(weights, fit_calibration(examples, lists, weights, right, task, random)), loss
+    return TrainedNetwork(*_train_network(lists, queries, task, random), lists, random)
 
 
 def _ranking_lists(data: RerankerData, target: Float32s, position: Float32s, position_weight: Float32s) -> RankingLists:
@@ -107,12 +113,14 @@ def _audience_lists(data: RerankerData, adopted: Bools) -> RankingLists:
     examples, first_stat = data.examples, CANDIDATE.start(USER_STATS)
     adopters = np.maximum(examples.further_adopters, 1)[:, None].astype(np.float32)
     target = adopted.astype(np.float32) / examples.inclusion
-    target[~examples.source_alone] *= _RUNNING_QUERY_WEIGHT
+    target[~examples.source_alone & ~examples.is_live] *= _RUNNING_QUERY_WEIGHT
 
     query, row = np.nonzero(adopted)
     stats = examples.candidate_features[examples.block[query], row, first_stat : first_stat + USER_STATS.width]
     position = np.zeros_like(target)
-    position[query, row] = (examples.step[query, row] + 0.5) / adopters[query, 0] - usual_position(data.position, stats)
+    usual = np.einsum("us,us->u", stats, data.position[periods(examples.query_features)[query], :-1])
+    usual += data.position_intercepts[query]
+    position[query, row] = (examples.step[query, row] + 0.5) / adopters[query, 0] - usual
     position_weight = np.where(adopters > 1, _POSITION_LOSS_WEIGHT * target / adopters, np.float32(0))
 
     target /= adopters**_AUDIENCE_SIZE_EXPONENT
@@ -129,18 +137,15 @@ def _next_lists(data: RerankerData) -> RankingLists:
 
 
 def _train_network(
-    lists: RankingLists, queries: Int32s, learning_rate: float, random: np.random.Generator
+    lists: RankingLists, queries: Int32s, task: RankTask, random: np.random.Generator
 ) -> tuple[Float32s, Float64s]:
     """Untrained, the network adds nothing to the retrieval score, so a log of few cascades is ranked by counting."""
-    steps = min(_PASSES * len(queries) // _BATCH_QUERIES, _MAX_STEPS)
-    adam = Adam._make([*np.zeros((4, WEIGHT_ROWS, HIDDEN), np.float32), _DECAY_SCALE / (len(queries) + _DECAY_QUERIES)])
-    adam.scaled[:INPUTS] = random.normal(0, _INITIAL_SPREAD / np.sqrt(INPUTS), (INPUTS, HIDDEN))
-    order = np.concatenate([random.permutation(queries) for _ in range(_PASSES)])
+    steps = min(_PASSES[task] * len(queries) // _BATCH_QUERIES, _MAX_STEPS)
+    adam, decay = new_adam(WEIGHT_ROWS, INPUTS, random), _DECAY_SCALE / (len(queries) + _DECAY_QUERIES)
+    order = np.concatenate([random.permutation(queries) for _ in range(_PASSES[task])])
     batches = order[: steps * _BATCH_QUERIES].reshape(steps, _BATCH_QUERIES)
-    # Warming up stands in for Adam's bias correction.
-    warm_up = np.minimum(1, np.arange(1, steps + 1) / _WARM_UP_STEPS)
-    rates = (learning_rate * warm_up * np.linspace(1, 0, steps)).astype(np.float32)
+    rates = learning_rates(_LEARNING_RATES[task], steps)
     weights, scratch = np.zeros_like(adam.scaled), activations(ROWS_PER_QUERY)
     calls = [slice(start, start + _STEPS_PER_CALL) for start in range(0, steps, _STEPS_PER_CALL)]
-    loss = [descend(weights, lists, batches[at], rates[at], adam, scratch) / batches[at].size for at in calls]
+    loss = [descend(weights, lists, batches[at], rates[at], decay, adam, scratch) / batches[at].size for at in calls]
     return weights, np.array(loss)

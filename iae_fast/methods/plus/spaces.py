@@ -34,12 +34,16 @@ class _Trained(NamedTuple):
 
 
 def train_spaces(
-    history: History, settings: Settings, workers: Workers, sources: Int32s | None = None
+    history: History,
+    settings: Settings,
+    workers: Workers,
+    sources: Int32s | None = None,
+    finished: Float32s | None = None,
 ) -> tuple[SlotTable, int]:
     """Returns the spaces of `sources` (by default, all), and how many triples they were trained on."""
     spaces, sources, slot_user, cascades = spaces_of(history, settings.seed, sources)
     runs = batches(per_space(spaces, np.diff(spaces.event_offsets)) + 1, _TASK_EVENTS) or [slice(0, 0)]
-    ends, finished = spaces.cascade_offsets, probability_finished(history.log)
+    ends, finished = spaces.cascade_offsets, probability_finished(history.log) if finished is None else finished
     tasks = (_Task(select(spaces, run), finished[cascades[ends[run.start] : ends[run.stop]]]) for run in runs)
     parts = list(workers.map(_train, settings, tasks))
     sizes = np.zeros(history.users, np.int64)

@@ -1,8 +1,8 @@
 """Which cascades each fold holds out, and what remains as evidence about them.
 
-A model is asked in three situations, and is trained for each: after its log was cut at a moment (`time_cut`), about
-cascades that start after all of the log's but overlap them in time (`start_order`), and about cascades from the log's
-own period (`random`).
+A model is asked in three situations, and is trained for each: about what comes after a moment, with or without
+updates since then (`replay`), about cascades that start after all of the log's but overlap them in time
+(`start_order`), and about cascades from the log's own period (`random`).
 """
 
 from typing import Literal, NamedTuple
@@ -23,11 +23,11 @@ _LATE_FOLD_DECAY, _RANDOM_FOLD_WEIGHT = 0.7, 0.3
 
 
 class FoldSplit(NamedTuple):
-    kind: Literal["time_cut", "start_order", "random"]
+    kind: Literal["replay", "start_order", "random"]
     held_out: Int64s
     seed: int
     weight: float
-    """In fitting sizes and probabilities."""
+    """In fitting probabilities."""
 
 
 def plan_splits(log: Cascades, random: np.random.Generator) -> list[FoldSplit]:
@@ -40,7 +40,7 @@ def plan_splits(log: Cascades, random: np.random.Generator) -> list[FoldSplit]:
         stop = len(log) - pair * width
         late, drawn = np.arange(max(stop - width, 1), stop), np.sort(shuffled[pair::_RANDOM_FOLD_STRIDE])
         late_seed, random_seed = random.integers(0, MAX_SEED + 1, 2).tolist()
-        splits.append(FoldSplit("start_order" if pair % 2 else "time_cut", late, late_seed, _LATE_FOLD_DECAY**pair))
+        splits.append(FoldSplit("start_order" if pair % 2 else "replay", late, late_seed, _LATE_FOLD_DECAY**pair))
         splits.append(FoldSplit("random", drawn, random_seed, _RANDOM_FOLD_WEIGHT))
     # A single cascade leaves nothing to hold out. An empty fold leaves every learned part at its starting point.
     empty = FoldSplit("random", shuffled[:0], 0, 1)
@@ -48,12 +48,15 @@ def plan_splits(log: Cascades, random: np.random.Generator) -> list[FoldSplit]:
 
 
 def remaining_log(log: Cascades, split: FoldSplit) -> Cascades:
+    """Of a fold that is no replay."""
     if split.kind == "random":
         return log.take(np.delete(np.arange(len(log)), split.held_out))
-    earlier = log.take(np.arange(split.held_out[0]))
-    if split.kind == "time_cut" and log.timed:
-        cut = earlier.before(float(log.starts[split.held_out[0]]))
-        # Where cascades all start together, as when each is timed from its own start, there is no moment to cut at.
-        if 2 * len(cut) > len(earlier):
-            return cut
-    return earlier
+    return log.take(np.arange(split.held_out[0]))
+
+
+def stops_at_cut(log: Cascades, split: FoldSplit) -> Int64s:
+    """Where the events of each cascade before a replay stop, when the replay begins."""
+    first = int(split.held_out[0])
+    if not log.shares_a_clock:
+        return log.offsets[1 : first + 1]
+    return log.stops_at(np.arange(first), np.full(first, np.nextafter(log.starts[first], -np.inf)))

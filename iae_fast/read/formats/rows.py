@@ -19,6 +19,8 @@ class Rows:
     """Whether the file's form suggests a language that writes one and a half as 1,5."""
     open_column: int | None = None
     """The column whose last cell may be cut off, because the file ends inside it."""
+    made_up_ids = False
+    """Whether the cascades were numbered for want of ids."""
 
     def __init__(self, origin: str, columns: Sequence[str]) -> None:
         self.origin = origin

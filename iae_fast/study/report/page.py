@@ -1,8 +1,6 @@
 """A study as one HTML page that needs no other file."""
 
-import base64
 from collections.abc import Sequence
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
@@ -12,20 +10,14 @@ from iae_fast.data.profile import profile_log
 from iae_fast.data.split import PART_NAMES
 from iae_fast.evaluation.metrics import HEADLINE
 from iae_fast.runtime.arguments import check_type
-from iae_fast.runtime.extras import require_extra
-from iae_fast.runtime.files import replacing
 from iae_fast.study.comparison import Comparison
 from iae_fast.study.parts import Parts
+from iae_fast.study.report.html import check_report_extra, write_page
 from iae_fast.study.sweeps import Sweep
 from iae_fast.study.tables import LEGEND, Shown, shown_tables
-from iae_fast.version import __version__
 
 _BUSIEST = 5
 _IN_THE_PAPER = {"dim": "Figure 3", "learning_rate": "Table I", "epochs": "Figure 4 and Table III"}
-
-
-def check_report_extra() -> None:
-    require_extra("report", "A report")
 
 
 def write_report(
@@ -53,17 +45,14 @@ def write_report(
         check_type("comparison", comparison, Comparison)
     sweeps = [sweeps] if isinstance(sweeps, Sweep) else sweeps
     check_report_extra()
-    import jinja2
-
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
-    environment.filters["base64"] = lambda text: base64.b64encode(text.encode()).decode()
-    template = environment.from_string(resources.files(__package__).joinpath("page.html.jinja").read_text("utf-8"))
     failures = dict(comparison.failures) if comparison else {}
     for swept in sweeps:
         failures |= {f"{run}, in the sweep": error for run, error in swept.failures.items()}
-    page = template.render(
+    write_page(
+        path,
+        "study",
+        title="Who shares what: a study",
         command=command,
-        version=__version__,
         profile=profile_log(parts.train).describe().splitlines(),
         parts=_part_rows(parts),
         carved=parts.valid is None,
@@ -73,9 +62,6 @@ def write_report(
         sweeps=[_swept(swept) for swept in sweeps if len(swept.results)],
         failures=failures,
     )
-    with replacing(path) as scratch:
-        # A file name in the command may hold bytes that are not text.
-        scratch.write_text(page, "utf-8", "backslashreplace")
 
 
 def _part_rows(parts: Parts) -> list[dict[str, Any]]:
@@ -104,7 +90,7 @@ def _results(comparison: Comparison) -> list[tuple[Shown, str]]:
     metrics = [HEADLINE[task] for task in comparison.facts if HEADLINE[task] in comparison.results.column_names]
     images = [scores_plot(rows, metric) for metric in metrics]
     if timed := [row for row in rows if row["fit_seconds"] is not None]:
-        images.append(time_plot(timed, metrics[0]))
+        images.append(time_plot([row for row in timed if row.get(metrics[0]) is not None], metrics[0]))
     return list(zip(shown_tables(comparison), images, strict=True))
 
 

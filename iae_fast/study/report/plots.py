@@ -2,15 +2,16 @@
 
 import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullLocator
+from matplotlib.ticker import MaxNLocator, NullLocator
 
+from iae_fast.evaluation.metrics import merit
 from iae_fast.methods import METHODS
 from iae_fast.study.sweeps import Sweep
 
@@ -25,12 +26,13 @@ _STYLE: Any = {
     "axes.axisbelow": True,
     "grid.color": "#e6e6e6",
 }
+_DASHES = ("--", "-", ":")
 _MARKERS = "osD^vP*Xph"
 
 
 def scores_plot(results: list[dict[str, Any]], metric: str) -> str:
     """Each method's score and its interval."""
-    rows = sorted((row for row in results if row.get(metric) is not None), key=lambda row: row[metric])
+    rows = sorted((row for row in results if row.get(metric) is not None), key=lambda row: merit(metric, row[metric]))
     with _drawing(height=1 + 0.28 * len(rows)) as (axes, image):
         for place, row in enumerate(rows):
             look = _look(row["method"])
@@ -65,6 +67,30 @@ def sweep_plot(sweep: Sweep) -> str:
         axes.set_xticks(values, [f"{value:g}" for value in values])
         axes.xaxis.set_minor_locator(NullLocator())
         axes.set(xlabel=sweep.setting.replace("_", " "), ylabel=f"{sweep.metric} on validation cascades")
+        _legend(axes)
+    return image.getvalue()
+
+
+def reliability_plot(bins: list[dict[str, Any]]) -> str:
+    with _drawing() as (axes, image):
+        axes.axline((0, 0), (1, 1), color="grey", linewidth=1, label="perfect")
+        axes.plot(
+            [row["predicted"] for row in bins], [row["adopted"] for row in bins], label="iae-plus", **_look("iae-plus")
+        )
+        axes.set(xlabel="predicted probability", ylabel="share who adopted", xlim=(0, 1), ylim=(0, 1))
+        _legend(axes)
+    return image.getvalue()
+
+
+def moments_plot(series: dict[str, Sequence[float]], label: str) -> str:
+    """A line for each method, with a value for each moment of a backtest."""
+    with _drawing() as (axes, image):
+        for number, (name, values) in enumerate(series.items()):
+            look = _look(name) if name in METHODS else {"color": "black", "linestyle": _DASHES[number % len(_DASHES)]}
+            axes.plot(range(1, len(values) + 1), values, label=name, markersize=3, **look)
+        axes.set(xlabel="moment", ylabel=label)
+        axes.set_ylim(bottom=0)
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         _legend(axes)
     return image.getvalue()
 

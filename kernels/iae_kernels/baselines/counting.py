@@ -9,12 +9,21 @@ from iae_kernels.support.jit import kernel
 
 @kernel
 def count_members(
-    sources: Int32s, list_offsets: Int64s, listed: Int32s, offsets: Int64s, user: Int32s, entry_of: Int32s, heads: Heads
+    counted_offsets: Int64s,
+    counted: Int32s,
+    list_offsets: Int64s,
+    listed: Int32s,
+    offsets: Int64s,
+    user: Int32s,
+    entry_of: Int32s,
+    heads: Heads,
 ) -> None:
-    """Score each user by how many of the cascades listed for the query's source hold them."""
-    for query in range(len(sources)):
-        source, first, stop = sources[query], heads.start[query], heads.start[query]
-        if source >= 0:
+    """Score each user by how many of the cascades that are listed for the query's `counted` users hold them."""
+    for query in range(len(heads.start)):
+        first, stop = heads.start[query], heads.start[query]
+        for source in counted[counted_offsets[query] : counted_offsets[query + 1]]:
+            if source < 0:
+                continue
             for at in range(list_offsets[source], list_offsets[source + 1]):
                 for event in range(np.uint64(offsets[listed[at]]), np.uint64(offsets[listed[at] + 1])):
                     # The scratch counts for now. Always writing the user spares a branch, at one spare entry.

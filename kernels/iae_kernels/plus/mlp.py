@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from iae_kernels.plus.columns import CANDIDATE_WIDTH, QUERY_COLUMN, QUERY_WIDTH
+from iae_kernels.plus.dense import HIDDEN, Adam, adam_step, add_product
 from iae_kernels.support.arrays import Float32s, Int32s, Int64s, as_int64
 from iae_kernels.support.elementary import exp, log
 from iae_kernels.support.jit import helper, inline, kernel
@@ -14,22 +15,16 @@ from iae_kernels.support.simd import (
     add_to,
     larger,
     load,
-    root,
     splat,
     store,
     total,
     where_positive,
 )
 
-HIDDEN = 4 * WIDTH
 # The weights are one matrix of HIDDEN columns: a row for each input, then one for each output.
 INPUTS = CANDIDATE_WIDTH + QUERY_WIDTH
 TO_SCORE, TO_POSITION, WEIGHT_ROWS = range(INPUTS, INPUTS + 3)
 BIAS = CANDIDATE_WIDTH + QUERY_COLUMN.constant
-
-# Adam's constants.
-_MOMENTUM_DECAY, _VARIANCE_DECAY, _EPSILON = 0.9, 0.99, 1e-4
-_LEAST_SLOPE = 1e-12  # keeps an idle weight's averages out of the slow subnormal range
 
 
 class RankingLists(NamedTuple):
@@ -60,32 +55,6 @@ def activations(rows: int) -> Activations:
 
 
 @helper
-def _add_product(
-    left: Float32s, steps: tuple[int, int], shape: tuple[int, int], right: Float32s, out: Float32s
-) -> None:
-    """out += L @ right, where L has this shape and L[i, k] is `left.flat[i * steps[0] + k * steps[1]]`."""
-    values = left.reshape(-1)
-    for upper in range(0, shape[0], 2):
-        # Two rows at once keep the multipliers busy. An odd last row is done twice, with the same result.
-        lower = min(upper + 1, shape[0] - 1)
-        a, b = upper * HIDDEN, lower * HIDDEN
-        a0, a1, a2, a3 = load(out, a), load(out, a + WIDTH), load(out, a + 2 * WIDTH), load(out, a + 3 * WIDTH)
-        b0, b1, b2, b3 = load(out, b), load(out, b + WIDTH), load(out, b + 2 * WIDTH), load(out, b + 3 * WIDTH)
-        for k in range(shape[1]):
-            x = splat(values[np.uint64(upper * steps[0] + k * steps[1])])
-            y = splat(values[np.uint64(lower * steps[0] + k * steps[1])])
-            r0, r1 = load(right, k * HIDDEN), load(right, k * HIDDEN + WIDTH)
-            r2, r3 = load(right, k * HIDDEN + 2 * WIDTH), load(right, k * HIDDEN + 3 * WIDTH)
-            a0, a1, a2, a3 = a0 + x * r0, a1 + x * r1, a2 + x * r2, a3 + x * r3
-            b0, b1, b2, b3 = b0 + y * r0, b1 + y * r1, b2 + y * r2, b3 + y * r3
-        for at, sums in ((a, (a0, a1, a2, a3)), (b, (b0, b1, b2, b3))):
-            store(out, at, sums[0])
-            store(out, at + WIDTH, sums[1])
-            store(out, at + 2 * WIDTH, sums[2])
-            store(out, at + 3 * WIDTH, sums[3])
-
-
-@helper
 def forward(weights: Float32s, query_features: Float32s, rows: Float32s, base: Float32s, out: Activations) -> None:
     """Leaves in `out.score` the logarithm of each row's share of a softmax over `rows`."""
     count = len(rows)
@@ -95,7 +64,7 @@ def forward(weights: Float32s, query_features: Float32s, rows: Float32s, base: F
             bias = bias + splat(query_features[column]) * load(weights, (CANDIDATE_WIDTH + column) * HIDDEN + unit)
         for row in range(count):
             store(out.hidden, row * HIDDEN + unit, bias)
-    _add_product(rows, (rows.shape[1], as_int64(1)), rows.shape, weights, out.hidden)
+    add_product(rows, (rows.shape[1], as_int64(1)), rows.shape, weights, out.hidden)
     highest = np.float32(-1 / TINY)
     for row in range(count):
         score, position = splat(0), splat(0)
@@ -147,18 +116,8 @@ def _add_gradient(
             add_to(gradient, TO_POSITION * HIDDEN + unit, for_position)
             for column in range(QUERY_WIDTH):
                 add_to(gradient, (CANDIDATE_WIDTH + column) * HIDDEN + unit, splat(query_features[column]) * for_bias)
-        _add_product(rows, (as_int64(1), rows.shape[1]), (rows.shape[1], len(rows)), scratch.hidden, gradient)
+        add_product(rows, (as_int64(1), rows.shape[1]), (rows.shape[1], len(rows)), scratch.hidden, gradient)
     return loss
-
-
-class Adam(NamedTuple):
-    """Each array is shaped like the weights."""
-
-    scaled: Float32s  # the weights that standardised inputs would have, which are the ones to optimise
-    gradient: Float32s
-    momentum: Float32s
-    variance: Float32s
-    decay: float
 
 
 @helper
@@ -177,7 +136,13 @@ def _unscale(scaled: Float32s, lists: RankingLists, weights: Float32s) -> None:
 
 @kernel
 def descend(
-    weights: Float32s, lists: RankingLists, batches: Int32s, rates: Float32s, adam: Adam, scratch: Activations
+    weights: Float32s,
+    lists: RankingLists,
+    batches: Int32s,
+    rates: Float32s,
+    decay: float,
+    adam: Adam,
+    scratch: Activations,
 ) -> float:
     """One step for each row of queries in `batches`. Returns the summed loss, and leaves the last gradient."""
     loss = 0.0
@@ -186,18 +151,13 @@ def descend(
         for at in range(0, WEIGHT_ROWS * HIDDEN, WIDTH):
             store(adam.gradient, at, splat(0))
         loss += _add_gradient(weights, lists, batches[batch], scratch, adam.gradient)
-        rate, keep = splat(rates[batch]), splat(1 - rates[batch] * adam.decay)
+        rate, keep = splat(rates[batch]), splat(1 - rates[batch] * decay)
         for at in range(0, WEIGHT_ROWS * HIDDEN, WIDTH):
             row, slope = at // HIDDEN, load(adam.gradient, at)
             if row < INPUTS:
                 bias_slope = load(adam.gradient, BIAS * HIDDEN + at % HIDDEN)
                 slope = (slope - splat(lists.mean[row]) * bias_slope) * splat(lists.scale[row])
-            slope = slope + splat(_LEAST_SLOPE)
-            momentum = load(adam.momentum, at) * splat(_MOMENTUM_DECAY) + slope * splat(1 - _MOMENTUM_DECAY)
-            variance = load(adam.variance, at) * splat(_VARIANCE_DECAY) + slope * slope * splat(1 - _VARIANCE_DECAY)
-            store(adam.momentum, at, momentum)
-            store(adam.variance, at, variance)
-            store(adam.scaled, at, load(adam.scaled, at) * keep - rate * momentum / (root(variance) + splat(_EPSILON)))
+            adam_step(adam, at, slope, rate, keep)
         _unscale(adam.scaled, lists, weights)
     return loss
 

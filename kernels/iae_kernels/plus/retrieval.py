@@ -6,7 +6,7 @@ import numpy as np
 
 from iae_kernels.plus import limits
 from iae_kernels.plus.columns import LATEST_HELD, WEIGHTINGS
-from iae_kernels.plus.index import IndexedQueries, LogIndex
+from iae_kernels.plus.index import IndexedQueries, LogIndex, other_own_cascades
 from iae_kernels.plus.neighbours import find_direct_neighbours, find_two_hop_neighbours
 from iae_kernels.plus.selection import bucket, last_bucket
 from iae_kernels.plus.silent import COUNT
@@ -46,10 +46,13 @@ def retrieve(
     _prioritise(neighbours, direct, weights)
     read, unspent = _choose_neighbours(index, workspace, (none, direct), none, params.event_budget)
     listed = _add_members(index, neighbours, neighbours.read[:read], candidates, none)
-    listed = _add_own_adopters(index, given[0], weights[OWN_WEIGHT], candidates, listed)
+    per_own_cascade = np.float32(weights[OWN_WEIGHT] / (other_own_cascades(index, queries, query) + 1))
+    listed = _add_own_adopters(index, queries.space[query], per_own_cascade, candidates, listed)
     if unspent > 0 and len(given) <= limits.TWO_HOP_MAX_GIVEN:
         likeliest = candidates.user[: _move_most_specific_to_front(index, candidates, listed)]
-        found = find_two_hop_neighbours(index, likeliest, candidates.retrieval_score, now, neighbours, direct)
+        found = find_two_hop_neighbours(
+            index.log, queries, query, likeliest, candidates.retrieval_score, neighbours, direct
+        )
         for neighbour in range(direct, found):
             neighbours.priority[neighbour] = weights[TWO_HOP_WEIGHT] * neighbours.two_hop_weight[neighbour]
         budget, read_directly = min(unspent, int(limits.TWO_HOP_BUDGET_SHARE * params.event_budget)), read
@@ -128,18 +131,19 @@ def _add_members(index: LogIndex, neighbours: Neighbours, read: Int32s, candidat
         low, high = window(index, neighbours, neighbour)
         priority, held = neighbours.priority[neighbour], neighbours.anchors[neighbour, LATEST_HELD]
         for event in range(np.uint64(low), np.uint64(high)):
-            listed = _add(candidates, listed, index.user[event], priority)
+            listed = _add(candidates, listed, index.log.user[event], priority)
         if held != ABSENT:
-            held_event = index.offsets[neighbours.cascade[neighbour]] + held
+            held_event = index.log.offsets[neighbours.cascade[neighbour]] + held
             for event in range(held_event + 1, min(high, held_event + 1 + _FOLLOWERS)):
-                candidates.sums[index.user[event]] += priority / (event - held_event)
+                candidates.sums[index.log.user[event]] += priority / (event - held_event)
     return listed
 
 
 @inline
-def _add_own_adopters(index: LogIndex, source: int, weight: np.float32, candidates: Candidates, listed: int) -> int:
+def _add_own_adopters(
+    index: LogIndex, source: int, per_cascade: np.float32, candidates: Candidates, listed: int
+) -> int:
     if source >= 0:
-        per_cascade = np.float32(weight / (index.own_cascades[source] + 1))
         for slot in range(np.uint64(index.slot_offsets[source]), np.uint64(index.slot_offsets[source + 1])):
             listed = _add(candidates, listed, index.slot_user[slot], per_cascade * index.slot_values[slot, COUNT])
     return listed
@@ -156,20 +160,20 @@ def _move_most_specific_to_front(index: LogIndex, candidates: Candidates, listed
 
 @inline
 def _add_recently_active(index: LogIndex, now: int, weight: np.float32, candidates: Candidates, listed: int) -> int:
-    if len(index.start_clock) > _FEWEST_CASCADES_FOR_RECENCY:
+    if index.summed_cascades > _FEWEST_CASCADES_FOR_RECENCY:
         for clock in range(max(0, now - limits.RECENT_EVENTS), now):
             recency = weight / np.float32(2 * (_RECENCY_OFFSET + now - clock))
-            listed = _add(candidates, listed, index.user[index.event_at[clock]], recency)
+            listed = _add(candidates, listed, index.log.user[index.log.event_at[clock]], recency)
     return listed
 
 
 @inline
 def _add_popular(index: LogIndex, shortlist: int, candidates: Candidates, listed: int) -> int:
     """A shortlist's worth of the most popular users, and more if given users leave it short."""
-    user = 0
-    while user < len(index.popularity_share) and (user < shortlist or listed < shortlist):
-        listed = _add(candidates, listed, as_int64(user), _LEAST_SCORE)
-        user += 1
+    rank = 0
+    while rank < len(index.by_popularity) and (rank < shortlist or listed < shortlist):
+        listed = _add(candidates, listed, index.by_popularity[rank], _LEAST_SCORE)
+        rank += 1
     return listed
 
 

@@ -19,6 +19,7 @@ class Neighbours(NamedTuple):
 
     number_of: Int32s  # per past cascade; ABSENT between queries
     cascade: Int32s
+    size: Int32s  # as far as it is visible
     anchors: Int32s  # ANCHORS each: the place of that given user in the cascade, or ABSENT
     overlap: Float32s  # with the given users, or with the users of the second hop
     weights: Float32s  # WEIGHTINGS each
@@ -28,6 +29,7 @@ class Neighbours(NamedTuple):
     read: Int32s  # the numbers of those that fit the budget
     totals: Float32s  # per weighting
     scales: Float32s  # per weighting: what turns a sum of weights into a share
+    popularity: Int32s  # per given user: how many other cascades hold them
     postings_read: Int32s  # per given user
 
 
@@ -70,7 +72,7 @@ class Retrieved(NamedTuple):
 
 def new_workspace(index: LogIndex) -> Workspace:
     """Lists have one spare place, so that kernels can write an item before they decide whether to count it."""
-    cascades, users, most = len(index.start_clock), len(index.popularity_share), MAX_NEIGHBOURS + 1
+    cascades, users, most = len(index.log.start_clock), len(index.popularity_share), MAX_NEIGHBOURS + 1
 
     def floats(*shape: int) -> Float32s:
         return np.zeros(shape, np.float32)
@@ -81,6 +83,7 @@ def new_workspace(index: LogIndex) -> Workspace:
     neighbours = Neighbours(
         number_of=np.full(cascades, ABSENT, np.int32),
         cascade=integers(most),
+        size=integers(most),
         anchors=integers(most, ANCHORS),
         overlap=floats(most),
         weights=floats(most, WEIGHTINGS),
@@ -90,6 +93,7 @@ def new_workspace(index: LogIndex) -> Workspace:
         read=integers(most),
         totals=floats(WEIGHTINGS),
         scales=floats(WEIGHTINGS),
+        popularity=integers(MAX_GIVEN),
         postings_read=integers(MAX_GIVEN),
     )
     candidates = Candidates(
@@ -115,8 +119,7 @@ def new_workspace(index: LogIndex) -> Workspace:
 @inline
 def window(index: LogIndex, neighbours: Neighbours, neighbour: int) -> tuple[int, int]:
     """The events of a neighbour that are read: all, or a stretch around the latest given user that it holds."""
-    cascade = neighbours.cascade[neighbour]
-    start, stop = index.offsets[cascade], index.offsets[cascade + 1]
-    held = start + neighbours.anchors[neighbour, LATEST_HELD]
+    start = index.log.offsets[neighbours.cascade[neighbour]]
+    held, stop = start + neighbours.anchors[neighbour, LATEST_HELD], start + neighbours.size[neighbour]
     low = max(start, min(held - WINDOW_LEAD, stop - WINDOW))
     return low, min(stop, low + WINDOW)

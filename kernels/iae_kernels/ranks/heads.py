@@ -9,6 +9,7 @@ from iae_kernels.support.jit import helper
 
 # In place of an entry: the user has none, or is one of the query's given users and so is not ranked.
 IN_TAIL, EXCLUDED = -1, -2
+NOT_LOGGED = -1
 
 
 class Queries(NamedTuple):
@@ -18,6 +19,10 @@ class Queries(NamedTuple):
     stop: Int64s
     user: Int32s  # -1 for a user that the model does not know
     time: Float64s
+    # Per query.
+    now: Float64s  # NaN for the time of its last event or, if that has none, the end of the model's log
+    horizon: Float64s  # from now; infinite for "until the cascade ends"
+    logged: Int32s  # the cascade's number in the model's own log, or NOT_LOGGED
 
 
 class Heads(NamedTuple):

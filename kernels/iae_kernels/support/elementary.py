@@ -35,3 +35,9 @@ def log(value: np.float32) -> np.float32:
     for term in range(len(_ARTANH_SERIES)):
         series = series * ratio * ratio + _ARTANH_SERIES[term]
     return np.float32(np.float32(np.int32(power)) * _LN2 + (ratio + ratio) * series)
+
+
+@inline
+def log1p(value: float | np.float32) -> np.float32:
+    """The logarithm of one plus a count or a ratio, to about six decimal places."""
+    return log(np.float32(1) + np.float32(value))

@@ -4,7 +4,7 @@ import numpy as np
 
 from iae_kernels.plus.columns import CANDIDATE_COLUMN, CANDIDATE_WIDTH, RATE_FLOOR
 from iae_kernels.plus.features import activity, adjacency, cooccurrence, membership, own, proximity, user_stats
-from iae_kernels.plus.index import IndexedQueries, LogIndex, cascade_size, evidence_event, evidence_users
+from iae_kernels.plus.index import IndexedQueries, LogIndex, evidence_event, evidence_users, other_own_cascades
 from iae_kernels.plus.workspace import ABSENT, FeatureBuffers, Neighbours, Retrieved, Workspace, window
 from iae_kernels.support.arrays import Float32s, Int32s, as_bool, as_int64
 from iae_kernels.support.jit import helper, inline
@@ -37,9 +37,8 @@ def fill_candidate_features(
                 if row >= 0:
                     membership.add_two_hop(neighbours.two_hop_weight[neighbour], rows[row])
     _mark_given_users(queries, query, buffers.row_of, as_bool(False))
-    source = queries.user[queries.start[query]]
-    if source >= 0:
-        own.add_slots(index, source, buffers.row_of, rows)
+    if queries.space[query] >= 0:
+        own.add_slots(index, queries.space[query], other_own_cascades(index, queries, query), buffers.row_of, rows)
 
     for row in range(len(rows)):
         user = candidates.user[row]
@@ -49,7 +48,7 @@ def fill_candidate_features(
         proximity.finish(buffers, rows, row)
         membership.finish(rows[row])
         own.finish(rows[row])
-        activity.fill(index, user, as_int64(queries.now[query]), rows[row])
+        activity.fill(index.log, user, as_int64(queries.now[query]), as_int64(queries.visible[query]), rows[row])
         user_stats.fill(index, user, rows[row])
         rows[row, CANDIDATE_COLUMN.retrieval_score] = rough_log2(candidates.retrieval_score[row] + _RETRIEVAL_FLOOR)
 
@@ -68,7 +67,7 @@ def _list_members(index: LogIndex, neighbours: Neighbours, neighbour: int, buffe
     low, high = window(index, neighbours, neighbour)
     members = 0
     for event in range(np.uint64(low), np.uint64(high)):
-        row = buffers.row_of[np.uint32(index.user[event])]
+        row = buffers.row_of[np.uint32(index.log.user[event])]
         buffers.member_event[np.uint64(members)], buffers.member_row[np.uint64(members)] = event, row
         members += row != ABSENT
     return members
@@ -78,8 +77,7 @@ def _list_members(index: LogIndex, neighbours: Neighbours, neighbour: int, buffe
 def _add_direct_neighbour(
     index: LogIndex, neighbours: Neighbours, neighbour: int, buffers: FeatureBuffers, members: int, rows: Float32s
 ) -> None:
-    cascade = neighbours.cascade[neighbour]
-    start, per_place = index.offsets[cascade], np.float32(1 / cascade_size(index, cascade))
+    start, per_place = index.log.offsets[neighbours.cascade[neighbour]], np.float32(1 / neighbours.size[neighbour])
     for member in range(np.uint64(members)):
         row, place = buffers.member_row[member], np.float32(buffers.member_event[member] - start)
         if row >= 0:

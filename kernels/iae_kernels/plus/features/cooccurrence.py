@@ -13,7 +13,6 @@ from iae_kernels.plus.columns import (
     WEIGHTING,
     WEIGHTINGS,
 )
-from iae_kernels.plus.index import LogIndex, cascade_size
 from iae_kernels.plus.workspace import Neighbours
 from iae_kernels.support.arrays import Float32s
 from iae_kernels.support.jit import inline
@@ -73,16 +72,13 @@ def weigh_shared_user(shared: SharedUser, log_events: int, weights: Float32s) ->
 
 
 @inline
-def weigh_similarity(index: LogIndex, neighbours: Neighbours, found: int, total_rarity: float, given: int) -> None:
+def weigh_similarity(neighbours: Neighbours, found: int, total_rarity: float, given: int) -> None:
     """Set the weights that need all of the given users, and then every weighting's total and scale."""
     for column in range(0, WEIGHTINGS, WIDTH):
         store(neighbours.totals, column, splat(0))
     for neighbour in range(found):
         weights, overlap = neighbours.weights[neighbour], neighbours.overlap[neighbour] / total_rarity
-        size, opening = (
-            cascade_size(index, neighbours.cascade[neighbour]),
-            neighbours.anchors[neighbour, LATEST_HELD] + 1,
-        )
+        size, opening = neighbours.size[neighbour], neighbours.anchors[neighbour, LATEST_HELD] + 1
         squared, decayed = overlap * overlap, weights[WEIGHTING.similarity_long_decay] / total_rarity
         weights[WEIGHTING.similarity] = squared * np.sqrt(given / max(size, given))
         weights[WEIGHTING.prefix_similarity] = squared * squared * given / max(opening, given)

@@ -13,8 +13,8 @@ _FLOOR = np.float32(RATE_FLOOR)
 
 
 @inline
-def add_slots(index: LogIndex, source: int, row_of: Int32s, rows: Float32s) -> None:
-    per_cascade = np.float32(1 / (index.own_cascades[source] + 1))
+def add_slots(index: LogIndex, source: int, own_cascades: int, row_of: Int32s, rows: Float32s) -> None:
+    per_cascade = np.float32(1 / (own_cascades + 1))
     for slot in range(np.uint64(index.slot_offsets[source]), np.uint64(index.slot_offsets[source + 1])):
         number = row_of[np.uint32(index.slot_user[slot])]
         if number >= 0:

@@ -3,13 +3,13 @@
 import numpy as np
 
 from iae_kernels.plus.columns import LATEST_HELD, QUERY_COLUMN, WEIGHTING
-from iae_kernels.plus.index import IndexedQueries, LogIndex, cascade_size, count_below, popularity
+from iae_kernels.plus.index import IndexedQueries, LogIndex, evidence_users, is_summed, other_own_cascades
+from iae_kernels.plus.timeline import visible_cascades
+from iae_kernels.plus.waits import log_wait
 from iae_kernels.plus.workspace import Neighbours, Retrieved, Workspace
 from iae_kernels.support.arrays import Float32s, as_int64
 from iae_kernels.support.jit import helper, inline
 
-_LONGEST_WAIT = 1e30  # in short waits; it keeps absurd times finite
-_LATEST_CASCADES, _LATEST_SHARE = 8, 1 / 25  # that `latest_size` covers: a least number, plus a share of the log
 _MASS_FLOOR, _TOTAL_FLOOR = 1e-6, 0.02
 
 
@@ -17,63 +17,60 @@ _MASS_FLOOR, _TOTAL_FLOOR = 1e-6, 0.02
 def fill_query_features(
     index: LogIndex, queries: IndexedQueries, query: int, workspace: Workspace, retrieved: Retrieved, row: Float32s
 ) -> None:
-    begun = count_below(index.start_clock, as_int64(0), len(index.start_clock), as_int64(queries.now[query]))
-    _fill_given_users(index, queries, query, row)
-    _fill_timing(index, queries, query, begun, row)
-    _fill_past_sizes(index, queries.user[queries.start[query]], begun, row)
+    _fill_given_users(queries, query, workspace.neighbours, row)
+    _fill_timing(index, queries, query, row)
+    _fill_own_cascades(index, queries, query, row)
     _fill_neighbour_sizes(index, workspace.neighbours, retrieved.direct_neighbours, row)
     _fill_amount_of_evidence(workspace, retrieved.shortlist, row)
 
 
 @inline
-def _fill_given_users(index: LogIndex, queries: IndexedQueries, query: int, row: Float32s) -> None:
-    start, stop = queries.start[query], queries.stop[query]
-    source, unknown = queries.user[start], 0
-    for event in range(start, stop):
-        unknown += queries.user[event] < 0
+def _fill_given_users(queries: IndexedQueries, query: int, neighbours: Neighbours, row: Float32s) -> None:
+    given, read, unknown = queries.stop[query] - queries.start[query], evidence_users(queries, query), 0
+    for number in range(read):
+        unknown += neighbours.popularity[number] == 0
     row[QUERY_COLUMN.constant] = 1
-    row[QUERY_COLUMN.given_users] = np.log(stop - start)
-    row[QUERY_COLUMN.source_alone] = stop - start == 1
-    row[QUERY_COLUMN.unknown_share] = unknown / (stop - start)
-    row[QUERY_COLUMN.own_cascades] = np.log1p(index.own_cascades[source] if source >= 0 else 0)
-    row[QUERY_COLUMN.source_popularity] = np.log1p(popularity(index, source))
-    row[QUERY_COLUMN.last_user_popularity] = np.log1p(popularity(index, queries.user[stop - 1]))
+    row[QUERY_COLUMN.given_users] = np.log(given)
+    row[QUERY_COLUMN.source_alone] = given == 1
+    row[QUERY_COLUMN.unknown_share] = unknown / read
+    row[QUERY_COLUMN.source_popularity] = np.log1p(neighbours.popularity[0])
+    row[QUERY_COLUMN.last_user_popularity] = np.log1p(neighbours.popularity[read - 1])
 
 
 @inline
-def _log_wait(index: LogIndex, since: float, until: float) -> float:
-    """Zero if either time is unknown."""
-    return float(np.log1p(min((until - since) / index.short_wait, _LONGEST_WAIT))) if until > since else 0.0
-
-
-@inline
-def _fill_timing(index: LogIndex, queries: IndexedQueries, query: int, begun: int, row: Float32s) -> None:
+def _fill_timing(index: LogIndex, queries: IndexedQueries, query: int, row: Float32s) -> None:
     start, stop, time = queries.start[query], queries.stop[query], queries.time
     # A source may have no time, or a later one than its first adopter.
     began = time[min(start + 1, stop - 1)]
     began = time[start] if time[start] < began else began
     row[QUERY_COLUMN.untimed] = np.isnan(time[stop - 1])
-    row[QUERY_COLUMN.last_wait] = _log_wait(index, time[max(stop - 2, start)], time[stop - 1])
-    row[QUERY_COLUMN.elapsed] = _log_wait(index, began, time[stop - 1])
-    row[QUERY_COLUMN.events_ahead] = (len(index.user) - queries.now[query]) / len(index.user)
-    row[QUERY_COLUMN.starts_ahead] = np.sqrt((len(index.start_clock) - begun) / len(index.start_clock))
+    row[QUERY_COLUMN.last_wait] = log_wait(time[stop - 1] - time[max(stop - 2, start)], index.short_wait)
+    row[QUERY_COLUMN.elapsed] = log_wait(time[stop - 1] - began, index.short_wait)
+    row[QUERY_COLUMN.silence] = log_wait(queries.moment[query] - time[stop - 1], index.short_wait)
+    row[QUERY_COLUMN.staleness] = log_wait(queries.staleness[query], index.short_wait)
+    now, visible = as_int64(queries.now[query]), as_int64(queries.visible[query])
+    cascades = max(visible_cascades(index.log, visible), 1)
+    row[QUERY_COLUMN.after_log] = now >= visible and not np.isnan(time[stop - 1])
+    row[QUERY_COLUMN.events_ahead] = (visible - now) / max(visible, 1)
+    row[QUERY_COLUMN.starts_ahead] = np.sqrt(1 - visible_cascades(index.log, now) / cascades)
 
 
 @inline
-def _fill_past_sizes(index: LogIndex, source: int, begun: int, row: Float32s) -> None:
-    """Each mean is shrunk by one cascade of the log's usual size."""
-    own, own_sum = (index.own_cascades[source], index.own_log_size[source]) if source >= 0 else (0, 0.0)
+def _fill_own_cascades(index: LogIndex, queries: IndexedQueries, query: int, row: Float32s) -> None:
+    """The mean is shrunk by one cascade of the log's usual size."""
+    source, logged, own = queries.space[query], queries.logged[query], other_own_cascades(index, queries, query)
+    own_sum = index.own_log_size[source] if source >= 0 else 0.0
+    if is_summed(index, queries, query):
+        own_sum -= np.log(index.log.offsets[logged + 1] - index.log.offsets[logged])
+    row[QUERY_COLUMN.own_cascades] = np.log1p(own)
     row[QUERY_COLUMN.own_size] = (own_sum + index.mean_log_size) / (own + 1)
-    latest = min(begun, _LATEST_CASCADES + int(_LATEST_SHARE * len(index.start_clock)))
-    latest_sum = index.log_size_sums[begun] - index.log_size_sums[begun - latest]
-    row[QUERY_COLUMN.latest_size] = (latest_sum + index.mean_log_size) / (latest + 1)
 
 
 @inline
 def _fill_neighbour_sizes(index: LogIndex, neighbours: Neighbours, direct: int, row: Float32s) -> None:
     joined, recent, rest, ended = 0.0, 0.0, 0.0, 0.0
     for neighbour in range(direct):
-        weights, size = neighbours.weights[neighbour], cascade_size(index, neighbours.cascade[neighbour])
+        weights, size = neighbours.weights[neighbour], neighbours.size[neighbour]
         from_held = size - neighbours.anchors[neighbour, LATEST_HELD]
         surplus = np.log(np.float32(size)) - index.mean_log_size
         joined += weights[WEIGHTING.with_source_early] * surplus

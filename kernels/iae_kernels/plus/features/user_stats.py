@@ -6,6 +6,7 @@ import numpy as np
 
 from iae_kernels.plus.columns import CANDIDATE, USER_STAT, USER_STATS
 from iae_kernels.plus.index import LogIndex
+from iae_kernels.plus.waits import in_short_waits
 from iae_kernels.support.arrays import Float32s, Float64s, Int32s, Int64s
 from iae_kernels.support.jit import inline, kernel
 from iae_kernels.support.simd import rough_log2
@@ -19,26 +20,29 @@ _POSITION_PRIOR, _LOG_MEAN_PRIOR, _CLOCK_PRIOR = 3, 2, 1
 
 
 class TimedEvents(NamedTuple):
-    offsets: Int64s  # per cascade
+    start: Int64s  # per cascade
+    stop: Int64s
+    start_time: Float64s
     user: Int32s
     position: Int32s
-    time: Float64s  # none of them unknown
+    time: Float64s
     clock: Int32s
     short_wait: float
 
 
 def user_stats(events: TimedEvents, users: int) -> Float32s:
-    """A row of statistics for each user."""
+    """A row of statistics for each user. One who has no event counts as having one, as they will when first seen."""
     stats = np.zeros((users, _COLUMNS), np.float32)
     stats[:, USER_STAT.first_clock] = 1
     _sum_over_events(events, stats)
     adoptions = stats[:, USER_STAT.popularity] - stats[:, USER_STAT.as_source]
-    all_adoptions = max(1, len(events.user) - (len(events.offsets) - 1))
+    all_adoptions = max(1, int(np.sum(events.stop - events.start - 1)))
     stats[:, USER_STAT.mean_position] /= adoptions + _POSITION_PRIOR
     stats[:, USER_STAT.mean_clock] /= stats[:, USER_STAT.popularity] + _CLOCK_PRIOR
     for column in (USER_STAT.mean_log_position, USER_STAT.mean_log_delay):
         usual = stats[:, column].sum(dtype=np.float64) / all_adoptions
         stats[:, column] = (stats[:, column] + _LOG_MEAN_PRIOR * usual) / (adoptions + _LOG_MEAN_PRIOR)
+    stats[:, USER_STAT.popularity] = np.maximum(stats[:, USER_STAT.popularity], 1)
     for column, stat in enumerate(USER_STATS.features):
         if stat.log_offset is not None:
             stats[:, column] = np.log2(stats[:, column] + np.float32(stat.log_offset))
@@ -47,11 +51,13 @@ def user_stats(events: TimedEvents, users: int) -> Float32s:
 
 @kernel
 def _sum_over_events(events: TimedEvents, stats: Float32s) -> None:
-    offsets, user, position, time, clock, short_wait = events
-    cascades, per_event, per_wait = len(offsets) - 1, np.float32(1 / len(user)), 1 / short_wait
-    last_start = clock[offsets[cascades - 1]]
+    starts, stops, start_time, user, position, time, clock, short_wait = events
+    cascades, all_events = len(starts), 0
     for cascade in range(cascades):
-        start, stop = offsets[cascade], offsets[cascade + 1]
+        all_events += stops[cascade] - starts[cascade]
+    per_event, last_start = np.float32(1 / all_events), clock[starts[cascades - 1]]
+    for cascade in range(cascades):
+        start, stop = starts[cascade], stops[cascade]
         age = 1 - (cascade + 1) / cascades
         long_decay, short_decay = (
             np.float32(np.exp(-_LONG_DECAY_RATE * age)),
@@ -68,10 +74,11 @@ def _sum_over_events(events: TimedEvents, stats: Float32s) -> None:
             row[USER_STAT.mean_clock] += through_log - _MIDDLE
             row[USER_STAT.first_clock] = min(row[USER_STAT.first_clock], through_log)
             if position[event] > 0:
+                delay = time[event] - start_time[cascade]
                 row[USER_STAT.small_cascades] += per_adopter
                 row[USER_STAT.mean_position] += (np.float32(position[event]) - _MIDDLE) * per_adopter - _MIDDLE
                 row[USER_STAT.mean_log_position] += rough_log2(position[event])
-                row[USER_STAT.mean_log_delay] += rough_log2(1 + abs(time[event] - time[start]) * per_wait)
+                row[USER_STAT.mean_log_delay] += rough_log2(1 + in_short_waits(delay, short_wait))
 
 
 @inline
