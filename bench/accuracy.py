@@ -13,7 +13,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 import iae_fast
-from iae_fast.core.queries import whole_cascades
+from bench.tables import geometric, print_table
 from iae_fast.data.datasets import load_dataset
 from iae_fast.data.split import split_cascades
 from iae_fast.evaluation.bootstrap import interval, resample
@@ -25,8 +25,10 @@ from iae_fast.methods.base import Job
 from iae_fast.methods.iae.ranker import SpaceRanker
 from iae_fast.methods.plus.ranker import PlusRanker
 from iae_fast.methods.plus.training import train as train_plus
+from iae_fast.prediction.ranking import RankingRequest, top_rows
 from iae_fast.prediction.standings import standings
 from iae_fast.runtime.workers import Workers
+from iae_fast.study.round_tables import adopted_rows
 from iae_kernels.plus.columns import CANDIDATE, USER_STAT
 from iae_kernels.plus.silent import CLOSENESS
 
@@ -47,33 +49,30 @@ def best_counting(history, test):
     return max(found, key=np.mean)
 
 
-def geometric(values):
-    return float(np.exp(np.mean(np.log(values))))
-
-
-def print_table(header, rows):
-    lines = [header, ["---"] * len(header), *rows]
-    cells = ([f"{cell:.3f}" if isinstance(cell, float) else cell for cell in line] for line in lines)
-    print("\n".join(f"| {' | '.join(line)} |" for line in cells), end="\n\n", flush=True)
+def from_sources(model, test):
+    """Each test cascade at its start. A set that ends cuts its last cascades short, so the horizon ends with it."""
+    held_out = held_out_queries(model.history, test, "audience")
+    now = test.starts[held_out.cascade]
+    return held_out._replace(
+        queries=held_out.queries._replace(now=now, horizon=max(test.end, model.history.log.end) - now)
+    )
 
 
 def top_100(model, test):
     """The probabilities of each test source's top 100, and those of the ones who did adopt."""
-    sources = test.take(np.arange(len(test)), np.ones(len(test), np.int64))
-    held_out = held_out_queries(model.history, test, "audience")
-    found = standings(model.ranker, held_out.queries, held_out.goal, held_out.offsets, held_out.target, WORKERS)
-    predicted = iae_fast.rank(model, cascades=sources, top=100)["probability"].to_numpy()
-    return predicted, found.score[(found.rank > 0) & (found.rank <= 100)]
+    held_out = from_sources(model, test)
+    rows = top_rows(model.ranker, held_out.queries, RankingRequest("audience", 100, explain=False))
+    return rows.standings.score, rows.standings.score[adopted_rows(held_out, rows)]
 
 
 def log_errors(model, test):
     """Of `forecast`, and of the source's mean past size (or the log's, for a new source)."""
-    log, asked = model.history.log, whole_cascades(model.history, test)
-    source, room = asked.user[asked.start], model.history.users + 1
+    log, held_out = model.history.log, from_sources(model, test)
+    source, room = held_out.queries.user[held_out.queries.start], model.history.users + 1
     started, reached = (np.bincount(log.sources, weight, room)[source] for weight in (None, log.sizes - 1))
     past = np.where(started > 0, reached / np.maximum(started, 1), log.sizes.mean() - 1)
-    expected = model.ranker.forecast(asked._replace(stop=asked.start + 1))["expected_audience"]
-    return [np.abs(np.log1p(guess) - np.log(test.sizes)).mean() for guess in (expected, past)]
+    typical = model.ranker.forecast(held_out.queries)["typical_audience"]
+    return [np.abs(np.log1p(guess) - np.log(test.sizes[held_out.cascade])).mean() for guess in (typical, past)]
 
 
 def mean_position_order(model, test):

@@ -8,6 +8,7 @@ import pytest
 import iae_fast
 from bench.logs import csv_of
 from bench.size_peers import Trees
+from bench.tables import geometric
 from bench.timed_sets import AGE_HOURS, FILES, FOLLOWED_HOURS, HORIZON_HOURS, timed_set
 from bench.timing import cli, once, timed
 from iae_fast.data.split import split_cascades
@@ -23,10 +24,6 @@ from iae_fast.storage.tables import write_tables
 SEEDS, WORKERS = (0, 1, 2), Workers(2)
 LIVE_SETS = [name for name in FILES if name != "weibo-ced"]  # nine in ten of whose users appear once
 OPEN_SETS = ["twitter-569", "memes", "douban", "android", "christianity", *FILES]
-
-
-def geometric(values):
-    return float(np.exp(np.mean(np.log(values))))
 
 
 def mean_of(rows):
@@ -103,16 +100,17 @@ def test_live_probabilities_hold_in_total_and_at_the_top(request):
     assert sum(abs(scores["top_predicted"] - scores["top_adopted"]) <= 0.1 for scores in replays) >= 3
 
 
+@pytest.mark.parametrize("until", ["cut", "end"])
 @pytest.mark.parametrize("name", FILES)
-def test_the_top_of_a_forecast_is_not_long_silent(name, real_data, record):
-    """On the log as it stood at the cut. Some of these logs end with months in which nothing starts."""
-    data, silent = timed_set(name), {}
-    for part, log in (("at_the_cut", data.split()[0]), ("at_the_end", data.log)):
-        top = iae_fast.fit(log).forecast(cascades=log)[:20]
-        silent[part] = int(np.sum(log.end - top["last_event"].to_numpy() >= FOLLOWED_HOURS * data.hour))
-        silent[f"active_{part}"] = int(np.sum(log.end - log.last_times < FOLLOWED_HOURS * data.hour))
-    record(f"silent in top 20, {name}", **silent)
-    assert silent["at_the_cut"] <= 1
+def test_the_top_of_a_forecast_is_not_long_silent(name, until, real_data, record):
+    data = timed_set(name)
+    log, long = data.log if until == "end" else data.split()[0], FOLLOWED_HOURS * data.hour
+    if np.sum(log.end - log.last_times < long) < 19:
+        pytest.skip("the log ends with too few active cascades to fill the list")
+    top = iae_fast.fit(log).forecast(cascades=log)[:20]
+    silent = int(np.sum(log.end - top["last_event"].to_numpy() >= long))
+    record(f"silent in top 20, {name}", **{until: silent})
+    assert silent <= 1
 
 
 def whole_dataset(name):

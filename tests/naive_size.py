@@ -72,7 +72,7 @@ class SizeCase:
 
     @cached_property
     def weighted_own(self):
-        return [(4 / (4 + number), cascade) for number, cascade in enumerate(self.own[:12])]
+        return [(4 / (4 + number), cascade) for number, cascade in enumerate(self.own[:8])]
 
     @cached_property
     def comparable(self):
@@ -91,7 +91,7 @@ class SizeCase:
 
     @cached_property
     def latest_users(self):
-        return [Joined(self, from_last) for from_last in range(min(6, len(self.given)))]
+        return [Joined(self, from_last) for from_last in range(min(5, len(self.given)))]
 
     @cached_property
     def similar(self):
@@ -117,7 +117,7 @@ class Joined:
                     joined.append((event.time, number, len(cascade), place, then if case.timed else place + 1))
         self.popularity, self.rarity = len(joined), 1 / math.log(len(joined) + 2)
         # (cascade, its size, the user's place, its size when it had gone on as long as the query's has)
-        self.read = [one[1:] for one in sorted(joined, reverse=True)[:6]]
+        self.read = [one[1:] for one in sorted(joined, reverse=True)[:4]]
 
 
 def if_timed(twin):

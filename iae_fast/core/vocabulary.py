@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from iae_fast.core.text import text_buffers
 from iae_kernels.support.arrays import Int32s, Int64s, UInt64s
-from iae_kernels.support.hashing import hash_texts
+from iae_kernels.support.hashing import fill_table, hash_texts, look_up_hashes
 
 
 def hashes_of(texts: pa.Array) -> UInt64s:
@@ -28,19 +28,19 @@ class Vocabulary:
         return hashes_of(self.ids)
 
     @cached_property
-    def _by_hash(self) -> tuple[UInt64s, Int64s]:
+    def _table(self) -> tuple[Int32s, Int64s]:
+        """A hash table of the ids, and the ids whose hash an earlier one has too."""
         # Arrow would build a hash table of every user again for each lookup.
-        order = np.argsort(self.hashes)
-        return self.hashes[order], order
+        table, first_equal = np.full(2 << len(self.ids).bit_length(), -1, np.int32), np.empty(len(self.ids), np.int32)
+        fill_table(self.hashes, table, first_equal)
+        return table, np.flatnonzero(first_equal != np.arange(len(self.ids)))
 
     def is_distinct(self) -> bool:
-        hashes, order = self._by_hash
-        equal = np.flatnonzero(hashes[1:] == hashes[:-1])
-        return all(self.ids[order[at]] != self.ids[order[at + 1]] for at in equal)
+        _, repeats = self._table
+        return all(self.ids[at] != self.ids[self.numbers(self.ids[at : at + 1])[0]] for at in repeats)
 
     def numbers(self, ids: pa.Array) -> Int32s:
         """Each id's number, or -1."""
-        hashes, order = self._by_hash
-        wanted = hashes_of(ids)
-        at = np.minimum(np.searchsorted(hashes, wanted), len(hashes) - 1)
-        return np.where(hashes[at] == wanted, order[at], -1).astype(np.int32)
+        numbers = np.empty(len(ids), np.int32)
+        look_up_hashes(self.hashes, self._table[0], hashes_of(ids), numbers)
+        return numbers

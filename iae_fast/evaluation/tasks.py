@@ -89,6 +89,10 @@ def held_out_queries(
         assert protocol
         return size_queries(history, test, protocol)
     whole = whole_cascades(history, test)
+    # A source without a time is asked about as a new message is, unless it belongs to the log's own period.
+    is_new = np.isnan(whole.time[whole.start]) & (test.starts >= history.log.end) & history.log.shares_a_clock
+    if task != "next" and not given:
+        whole.time[whole.start[is_new]] = history.log.end
     if task == "next":
         steps = np.minimum(test.sizes - 1 + end_token, NEXT_STEPS)
         cascade = np.repeat(np.arange(len(test)), steps)

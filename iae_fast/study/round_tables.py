@@ -42,7 +42,7 @@ def ranking_table(answers: Round, method: str) -> pa.Table:
             "rank": rows.standings.rank,
             "user": answers.users.take(rows.user),
             "score": rows.standings.score,
-            "adopted": _adopted(answers.held_out, rows),
+            "adopted": adopted_rows(answers.held_out, rows),
         }
     )
 
@@ -51,14 +51,14 @@ def _moments(answers: Round, count: int) -> pa.Array:
     return time_column(np.full(count, answers.moment), answers.cascades.dated)
 
 
-def _adopted(held_out: HeldOutQueries, rows: Rows) -> Bools:
+def adopted_rows(held_out: HeldOutQueries, rows: Rows) -> Bools:
     asking = np.repeat(np.arange(len(held_out.cascade)), np.diff(held_out.offsets))
     return np.isin(rows.query << 32 | rows.user, asking << 32 | held_out.target)
 
 
 def _average_precision(held_out: HeldOutQueries, rows: Rows) -> Float64s:
     """Of a list of TOP users, so it is divided by at most TOP adopters. NaN for a question that has none."""
-    adopters, adopted = np.diff(held_out.offsets), _adopted(held_out, rows)
+    adopters, adopted = np.diff(held_out.offsets), adopted_rows(held_out, rows)
     query = rows.query[adopted]
     found = np.arange(1, len(query) + 1) - np.searchsorted(query, query)
     precisions = np.bincount(query, found / rows.standings.rank[adopted], len(adopters))

@@ -45,7 +45,7 @@ LARGE = Budget(
     running_queries=4000,
     live_queries=2000,
     work=110_000_000,
-    size_examples=50_000,
+    size_examples=40_000,
 )
 
 

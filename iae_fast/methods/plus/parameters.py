@@ -34,7 +34,7 @@ _STORED_WEIGHT_ROWS = [
 ]
 _LARGEST_COEFFICIENT = 1e6  # far above any that is fitted, and far below any that overflows a score
 _SHORTEST_TIME = np.finfo(np.float64).smallest_subnormal
-_PLAIN_FIELDS = ("trained_events", "retrieval_weights", "ending", "position")
+_PLAIN_FIELDS = ("trained_events", "retrieval_weights", "ending", "position", "position_trust")
 _PERIODS = 2
 MAX_HORIZONS = 16
 
@@ -78,6 +78,7 @@ class Parameters(NamedTuple):
     size: SizeModel
     position: Float32s
     """Per period; see `position.fit_position_model`."""
+    position_trust: float
 
     def to_arrays(self) -> Arrays:
         arrays: Arrays = {name: np.asarray(getattr(self, name)) for name in _PLAIN_FIELDS}
@@ -108,6 +109,7 @@ class Parameters(NamedTuple):
             arrays["ending"],
             SizeModel._make([norms, *(stored(f"size_{name}") for name in SizeModel._fields[1:])]),
             arrays["position"],
+            stored("position_trust"),
         )
 
 
@@ -117,6 +119,7 @@ def check_arrays(checker: ArrayChecker, history: History, settings: Settings) ->
     values = checker.numbers("slot_values", np.float32, (int(offsets[-1]), SLOT_VALUES), -MAX_EVENTS, MAX_EVENTS)
     require(all(values[:, count].min(initial=0) >= 0 for count in (COUNT, SMALL_COUNT)), "a slot has a negative count")
     checker.numbers("retrieval_weights", np.float32, (QUERY_KINDS, len(SIGNALS)), 0, _LARGEST_COEFFICIENT)
+    checker.numbers("position_trust", np.float64, (), 0, 1)
     shapes: dict[str, tuple[int, ...]] = {
         "ending": (QUERY_KINDS, QUERY.width),
         "position": (_PERIODS, USER_STATS.width + 1),

@@ -11,6 +11,7 @@ from iae_fast.core.cascades import offsets_of
 from iae_fast.methods.plus.index import Index
 from iae_fast.methods.plus.regression import identity, regress
 from iae_kernels.plus.columns import QUERY_COLUMN, USER_STAT, USER_STATS
+from iae_kernels.plus.scoring import LATEST_KNOWN
 from iae_kernels.support.arrays import Float32s, Float64s, Int32s, Int64s
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ _ADOPTIONS_PER_FOLD = 10_000
 _RIDGE, _LEAST_VARIANCE = 20, 1e-3
 _MIDDLE = 0.5
 _AFTER_LOG = 1
+_TRUST_CASCADES, _PER_DOUBLED_POPULARITY = 6000, -0.05
 
 
 def fit_position_model(folds: "list[Fold]") -> Float32s:
@@ -50,10 +52,25 @@ def usual_positions(coefficients: Float32s, index: Index) -> Float32s:
     return positions
 
 
-def positions_to_predict(coefficients: Float32s, index: Index) -> Float32s:
-    """After the log's end, strangers come last. The longer a cascade runs the more of them it gets, which a log that
-    was cut off cannot show."""
-    positions = np.clip(usual_positions(coefficients, index), 0, 1)
+def trust_after_log(folds: "list[Fold]", cascades: int) -> float:
+    """From 0 to 1. Where strangers soon replace a small log's users, what was learned about order does not last."""
+    strangers, events = 0, 1
+    for index in (fold.evidence for fold in folds if fold.is_replay):
+        log = index.ordered.history.log
+        later = log.user[log.offsets[index.arrays.summed_cascades] :]
+        strangers, events = strangers + int(np.sum(index.popularity[later] == 0)), events + len(later)
+    return 1 / (1 + (_TRUST_CASCADES * (strangers / events) ** 2 / cascades) ** 2)
+
+
+def positions_to_predict(coefficients: Float32s, trust: float, index: Index) -> Float32s:
+    """After the log's end, popularity makes up for the lack of `trust`, and strangers come last.
+
+    The longer a cascade runs the more strangers it gets, which a log that was cut off cannot show.
+    """
+    coefficients = coefficients.copy()
+    coefficients[_AFTER_LOG] *= trust
+    coefficients[_AFTER_LOG, USER_STAT.popularity] += (1 - trust) * _PER_DOUBLED_POPULARITY
+    positions = np.clip(usual_positions(coefficients, index), 0, LATEST_KNOWN)
     positions[_AFTER_LOG, -1] = 1
     return positions
 

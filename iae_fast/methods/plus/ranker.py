@@ -47,7 +47,7 @@ class PlusRanker(Ranker):
     @cached_property
     def _usual_position(self) -> Float32s:
         """Per period and user. An unknown user, numbered -1, finds the last entry."""
-        return positions_to_predict(self.parameters.position, self.index)
+        return positions_to_predict(self.parameters.position, self.parameters.position_trust, self.index)
 
     def room(self, queries: Queries, depth: int) -> Int64s:
         room = self.retrieval.shortlist
@@ -95,7 +95,8 @@ class PlusRanker(Ranker):
             shortlist=np.empty(count, np.int64),
             tail_rate=np.empty(count, np.float32),
         )
-        scorer = Scorer(self.retrieval, *self.parameters.rerankers[task], self._usual_position)
+        trust = np.array([1, self.parameters.position_trust], np.float32)
+        scorer = Scorer(self.retrieval, *self.parameters.rerankers[task], self._usual_position, trust)
         features, log_scores = np.empty((rows, CANDIDATE.width), np.float32), np.empty(rows, np.float32)
         buffers = ScoreBuffers(features, log_scores, activations(rows))
         score_queries(self.index.arrays, self.index.locate(queries), scorer, self.index.workspace(), buffers, answers)

@@ -22,7 +22,7 @@ _EXAMPLES_PER_CASCADE, _FEWEST_EXAMPLES = 100, 4000
 _DRAWS, _SIZE_EXPONENT = 2, 0.5
 _RECENCY = 2  # the latest cascades are asked about e to this power times as often as the first ones
 # The shares of the questions that are asked at the start, at an event, and at any later moment of the log.
-_AT_START, _AT_EVENT, _ANY_TIME = 0.08, 0.2, 0.07
+_AT_START, _AT_EVENT, _ANY_TIME = 0.2, 0.2, 0.07
 _UNTIMED_SHARE = 0.4  # of those at an event
 _STALE_SHARE, _MOST_STALE = 0.35, 0.35  # of the questions read a log that lacks up to this share of its cascades
 
@@ -31,7 +31,7 @@ _DAY_EVENTS, _DAY_PRIOR, _DAY_SMOOTHING = 200_000, 0.2, (1, 2, 3, 2, 1)
 _HORIZON_RATIO = 3  # between two of the horizons at which the network is asked
 
 _BATCH, _PASSES, _FEWEST_STEPS, _LEARNING_RATE = 64, 5, 1000, 0.005
-_DECAY_CASCADES, _MOST_DECAY, _CONTEXT_DECAY = 100, 1, 10  # weight decay is the first over the log's cascades
+_DECAY_CASCADES, _MOST_DECAY, _CONTEXT_DECAY = 100, 1, 5  # weight decay is the first over the log's cascades
 _LEAST_SPREAD = 0.05  # added to a feature's
 
 

@@ -1,5 +1,7 @@
 """Putting a log's events in order of time, so that it can be read as of any moment."""
 
+from functools import cached_property
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -45,21 +47,32 @@ class Clock:
 
 
 class OrderedLog:
+    """Its parts are built on first use, so that other work can go on meanwhile."""
+
     def __init__(self, history: History) -> None:
-        self.history, log, events = history, history.log, len(history.log.user)
-        start_time, time = log.starts, None
+        self.history, log = history, history.log
+        # A source with neither a time nor an adopter is sorted last.
+        self._start_time = np.nan_to_num(log.starts, nan=log.end) if log.shares_a_clock else log.starts
+
+    @cached_property
+    def clock(self) -> Clock:
+        log, time = self.history.log, None
         if log.shares_a_clock:
-            # A source with neither a time nor an adopter is sorted last.
-            start_time, time = np.nan_to_num(log.starts, nan=log.end), log.time.copy()
-            time[log.offsets[:-1]] = start_time
-        self.clock = Clock(time, events)
+            time = log.time.copy()
+            time[log.offsets[:-1]] = self._start_time
+        return Clock(time, len(log.user))
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        history, log, events = self.history, self.history.log, len(self.history.log.user)
         event_at, clock = self.clock.event_at, np.empty(events, np.int32)
         clock[event_at] = np.arange(events, dtype=np.int32)
         postings = groups(log.user[event_at], history.users)
-        self.timeline = Timeline(
+        return Timeline(
             offsets=log.offsets,
-            start_time=start_time,
+            start_time=self._start_time,
             start_clock=clock[log.offsets[:-1]],
+            last_clock=clock[log.offsets[1:] - 1],
             user=log.user,
             time=log.time,
             clock=clock,
@@ -73,5 +86,5 @@ class OrderedLog:
 
     def visible_at(self, moment: Float64s) -> Int32s:
         """How many events a question at each moment may read: those before it or, from the log's end on, all."""
-        events = np.int32(len(self.timeline.user))
+        events = np.int32(len(self.history.log.user))
         return np.where(moment >= self.history.log.end, events, self.clock.events_before(moment))

@@ -10,7 +10,7 @@ from iae_fast.methods.plus.ending import fit_ending
 from iae_fast.methods.plus.examples import out_of_fold_examples
 from iae_fast.methods.plus.folds import make_folds
 from iae_fast.methods.plus.parameters import TASKS, Parameters
-from iae_fast.methods.plus.position import fit_position_model, position_intercepts
+from iae_fast.methods.plus.position import fit_position_model, position_intercepts, trust_after_log
 from iae_fast.methods.plus.replay import Delays
 from iae_fast.methods.plus.reranker import RerankerData, fit_reranker, fit_scaling
 from iae_fast.methods.plus.retrieval import fit_retrieval_weights
@@ -30,7 +30,7 @@ def train(job: Job, hidden_features: Collection[str] = ()) -> Learned:
         ordered, delays = OrderedLog(job.history), Delays(job.history.log, config.short_wait)
         folds = make_folds(ordered, delays, config, threads)
         retrieval_weights = fit_retrieval_weights(folds, config, threads)
-        position = fit_position_model(folds)
+        position, trust = fit_position_model(folds), trust_after_log(folds, len(job.history.log))
         examples = out_of_fold_examples(folds, retrieval_weights, config, threads)
         intercepts = position_intercepts(position, folds, examples)
         del folds  # each stage's memory is freed before the next one needs its own
@@ -50,5 +50,5 @@ def train(job: Job, hidden_features: Collection[str] = ()) -> Learned:
 
         slots, triples = train_spaces(job.history, job.settings, job.workers)
     by_task = dict(zip(TASKS, rerankers, strict=True))
-    parameters = Parameters(len(job.history.log.user), slots, retrieval_weights, by_task, ending, size, position)
+    parameters = Parameters(len(job.history.log.user), slots, retrieval_weights, by_task, ending, size, position, trust)
     return Learned(parameters.to_arrays(), {"triples": triples, "slots": len(slots.user), **report})

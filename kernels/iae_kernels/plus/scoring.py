@@ -23,7 +23,7 @@ from iae_kernels.support.jit import inline, kernel
 from iae_kernels.support.simd import TINY
 
 _LEAST_TAIL_RATE = 0.02  # that is left for the users off the shortlist
-_LATEST_KNOWN = np.float32(0.999)  # a position; only strangers come last
+LATEST_KNOWN = np.float32(0.999)  # a position; only strangers come last
 _CEILING_STEP = np.float32(0.8)
 # Gaps that rounding cannot close, so that the tail scores below the ceiling and the head above the tail.
 _JUST_BELOW, _JUST_ABOVE = 0.99, 1.001
@@ -34,6 +34,7 @@ class Scorer(NamedTuple):
     weights: Float32s  # of the re-ranker
     calibration: Float32s  # see iae_kernels.plus.rates; for running cascades, then for sources alone
     usual_position: Float32s  # per user: within the log's period, and then after it
+    position_trust: Float32s  # likewise: the weight of the re-ranker's correction to it
 
 
 class ScoreBuffers(NamedTuple):
@@ -96,17 +97,15 @@ def _write_head(
     if out.depth > SHORTLIST_DEPTH:
         listed = _list_popular(index, candidates, retrieved.candidates, popular, popularity_weight)
 
-    entry, usual_position = (
-        heads.start[query],
-        scorer.usual_position[int(out.query_features[query, QUERY_COLUMN.after_log])],
-    )
+    entry, period = heads.start[query], int(out.query_features[query, QUERY_COLUMN.after_log])
+    usual_position, trust = scorer.usual_position[period], scorer.position_trust[period]
     for at in range(np.uint64(listed)):
         user = candidates.user[at]
         rate = min(per_score * candidates.retrieval_score[at], ceiling)
         position = usual_position[np.uint32(user)]
         if at < shortlist:
             rate = reranked.score[at]
-            position = min(max(position + reranked.position[at], np.float32(0)), _LATEST_KNOWN)
+            position = min(max(position + trust * reranked.position[at], np.float32(0)), LATEST_KNOWN)
         heads.user[entry], heads.score[entry] = user, max(rate, lowest)
         out.expected_position[entry], out.has_evidence[entry] = position, candidates.has_evidence[at]
         entry += (at < shortlist) | (user < popular) | (rate > lowest)

@@ -14,6 +14,7 @@ class Timeline(NamedTuple):
     offsets: Int64s
     start_time: Float64s
     start_clock: Int32s
+    last_clock: Int32s
     # Per event.
     user: Int32s
     time: Float64s  # a source's may be unknown
@@ -36,7 +37,11 @@ def visible_cascades(log: Timeline, visible: int) -> int:
 def visible_stop(log: Timeline, cascade: int, visible: int) -> int:
     """Where the visible events of a cascade that has begun stop."""
     stop = log.offsets[cascade + 1]
-    return int(stop) if visible == len(log.user) else count_below(log.clock, log.offsets[cascade] + 1, stop, visible)
+    return (
+        int(stop)
+        if log.last_clock[cascade] < visible
+        else count_below(log.clock, log.offsets[cascade] + 1, stop, visible)
+    )
 
 
 @inline

@@ -3,7 +3,7 @@
 import numpy as np
 
 from iae_kernels.support.arrays import Int32s, Int64s, UInt8s, UInt64s
-from iae_kernels.support.jit import kernel
+from iae_kernels.support.jit import inline, kernel
 from iae_kernels.support.rng import GOLDEN_GAMMA, mix
 
 _FNV_PRIME = np.uint64(0x100000001B3)
@@ -24,3 +24,31 @@ def hash_runs(words: UInt64s, starts: Int64s, stops: Int64s, hashes: UInt64s) ->
     for run in range(len(hashes)):
         for at in range(starts[run], stops[run]):
             hashes[run] = mix(hashes[run] + GOLDEN_GAMMA + words[at])
+
+
+@kernel
+def fill_table(hashes: UInt64s, table: Int32s, first_equal: Int32s) -> None:
+    """An open-addressing table, all -1 at first, whose size is a power of two above the number of hashes.
+
+    `first_equal` receives, for each hash, the index of the first that equals it.
+    """
+    for index in range(len(hashes)):
+        place = _place_of(hashes, table, hashes[index])
+        if table[place] < 0:
+            table[place] = index
+        first_equal[index] = table[place]
+
+
+@kernel
+def look_up_hashes(hashes: UInt64s, table: Int32s, wanted: UInt64s, found: Int32s) -> None:
+    for index in range(len(wanted)):
+        found[index] = table[_place_of(hashes, table, wanted[index])]
+
+
+@inline
+def _place_of(hashes: UInt64s, table: Int32s, word: np.uint64) -> np.uint64:
+    mask = np.uint64(len(table) - 1)
+    place = word & mask
+    while table[place] >= 0 and hashes[table[place]] != word:
+        place = (place + np.uint64(1)) & mask
+    return place

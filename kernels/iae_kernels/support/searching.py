@@ -3,6 +3,8 @@
 from iae_kernels.support.arrays import Float64s, Int32s
 from iae_kernels.support.jit import inline
 
+_GROWTH = 8
+
 
 @inline
 def count_below(rising: Int32s, start: int, stop: int, value: int) -> int:
@@ -30,3 +32,12 @@ def count_until(times: Float64s, start: int, stop: int, moment: float) -> int:
         else:
             stop = middle
     return start
+
+
+@inline
+def count_until_near(times: Float64s, start: int, stop: int, moment: float) -> int:
+    """`count_until`, where the answer is likely to be near `start`. It then touches little memory."""
+    step = 1
+    while start + step < stop and times[start + step - 1] <= moment:
+        start, step = start + step, _GROWTH * step
+    return count_until(times, start, min(start + step, stop), moment)

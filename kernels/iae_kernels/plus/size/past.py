@@ -13,10 +13,10 @@ from iae_kernels.support.arrays import Float32s, Int64s, as_int64
 from iae_kernels.support.elementary import exp, log1p
 from iae_kernels.support.elementary import log as logarithm
 from iae_kernels.support.jit import helper, inline
-from iae_kernels.support.searching import count_below, count_until
+from iae_kernels.support.searching import count_below, count_until, count_until_near
 
 # How much is read.
-OWN_CASCADES, LATEST_USERS, POSTINGS, LATEST_CASCADES, LATEST_EVENTS = 12, 6, 6, 16, 64
+OWN_CASCADES, LATEST_USERS, POSTINGS, LATEST_CASCADES, LATEST_EVENTS = 8, 5, 4, 16, 64
 _OWN_HALF_WEIGHT, _USER_HALF_WEIGHT = 4, 3  # how many places back a weight has halved
 # Added to a sum of weights, so that thin evidence counts for less.
 _OWN_SMOOTHING, _SMOOTHING, _SIMILAR_SMOOTHING, _LATEST_SMOOTHING = 0.5, 0.3, 0.02, 2
@@ -126,7 +126,7 @@ def _fill_joined(
             stop, ahead = visible_stop(log, past, view.visible), event + 1
             if cascade.timed:
                 joined = log.time[event] if event > log.offsets[past] else log.start_time[past]
-                ahead = count_until(log.time, ahead, stop, joined + waited)
+                ahead = count_until_near(log.time, ahead, stop, joined + waited)
             read, continued = read + 1, continued + (stop > ahead)
             followers += float(log1p(max(stop - event - 1, 0))) - norms.mean_log_size
             late_followers += float(log1p(max(stop - ahead, 0)))
