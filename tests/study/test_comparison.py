@@ -29,7 +29,8 @@ def test_a_row_is_what_fit_and_evaluate_give_at_its_settings(split, method, carv
     row = by_method(compare(parts, [method], seeds=2, fixed=Settings(seed=5, deterministic=True), threads=1))[method]
     chosen = {name: row[name] for name in ("dim", "epochs", "learning_rate")}
     models = [iae_fast.fit(split.train, method, seed=seed, deterministic=True, **chosen) for seed in (5, 6)]
-    for task, metric in HEADLINE.items():
+    for task in ("audience", "order", "next"):
+        metric = HEADLINE[task]
         scores = [iae_fast.evaluate(model, split.test, task, baselines=False).summary()[metric] for model in models]
         assert row[metric] == pytest.approx(np.mean(scores))
         assert row[f"{metric}_low"] < row[metric] < row[f"{metric}_high"]
