@@ -21,6 +21,11 @@ def whole_cascades(history: History, cascades: Cascades) -> Queries:
     return plain_queries(cascades.offsets[:-1].copy(), cascades.offsets[1:].copy(), user, np.array(cascades.time))
 
 
+def moments_of(queries: Queries) -> Float64s:
+    """Each query's now or, where that is not given, the time of its last event. NaN if both are unknown."""
+    return np.where(np.isnan(queries.now), queries.time[queries.stop - 1], queries.now)
+
+
 def take_queries(queries: Queries, chosen: Int64s | slice) -> Queries:
     """Some of the queries, over the same events."""
     start, stop, user, time, now, horizon, logged = queries

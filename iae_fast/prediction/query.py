@@ -11,7 +11,7 @@ from iae_fast.core.cascades import Cascades, offsets_of, spans
 from iae_fast.core.durations import Duration
 from iae_fast.core.history import History
 from iae_fast.core.matching import find_queried
-from iae_fast.core.queries import plain_queries
+from iae_fast.core.queries import moments_of, plain_queries
 from iae_fast.core.running import running_cascades
 from iae_fast.core.text import texts_of
 from iae_fast.core.units import in_units_of
@@ -185,7 +185,7 @@ def _at_moments(cascades: Cascades, user: Int32s, moments: Float64s, logged: Int
 
 def _moved_to(moment: float, queries: Queries) -> Queries:
     """Cascades that count from their own zero are asked about as if it were this moment for each of them."""
-    now = np.where(np.isnan(queries.now), queries.time[queries.stop - 1], queries.now)
+    now = moments_of(queries)
     shift = np.repeat(moment - np.nan_to_num(now), np.diff(queries.start, append=len(queries.time)))
     return queries._replace(time=queries.time + shift, now=np.full(len(now), moment))
 

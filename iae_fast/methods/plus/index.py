@@ -5,6 +5,7 @@ import threading
 import numpy as np
 
 from iae_fast.core.cascades import spans
+from iae_fast.core.queries import moments_of
 from iae_fast.methods.plus.parameters import SlotTable
 from iae_fast.methods.plus.timeline import OrderedLog
 from iae_kernels.plus.features.user_stats import TimedEvents, user_stats
@@ -55,7 +56,7 @@ class Index:
         """
         log, given = self.ordered.history.log, queries.stop - queries.start
         time = queries.time if log.timed else np.full(len(queries.time), np.nan)
-        moment = np.where(np.isnan(queries.now), time[queries.stop - 1], queries.now)
+        moment = moments_of(queries._replace(time=time))
         now = self.ordered.visible_at(moment)
         goes_on = (queries.logged >= 0) & (log.sizes[queries.logged] > given)
         if not log.shares_a_clock:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from iae_fast.core.queries import moments_of
 from iae_fast.methods.base import Arrays
 from iae_fast.methods.plus.parameters import SizeModel
 from iae_fast.methods.plus.timeline import OrderedLog
@@ -39,7 +40,7 @@ class Forecaster:
     def locate(self, queries: Queries) -> SizeQueries:
         """A query reads the log as it stood at its moment. A source alone that has no time posts at that moment."""
         log, last_time = self._ordered.history.log, queries.time[queries.stop - 1]
-        now = np.where(np.isnan(queries.now), last_time, queries.now)
+        now = moments_of(queries)
         until = np.full(len(now), np.inf)
         if log.shares_a_clock:
             now = np.where(np.isnan(now), log.end, now)
