@@ -43,7 +43,7 @@ def test_fit_of_the_digg_sized_log_against_als(benchmark, record, tmp_path):
     )
     record("fit digg", seconds=ours.seconds, megabytes=ours.megabytes, als_seconds=als.seconds, bpr_seconds=bpr.seconds)
     record("fit digg", als_megabytes=als.megabytes, bpr_megabytes=bpr.megabytes)
-    assert als.seconds >= 2 * ours.seconds
+    assert als.seconds >= 4 * ours.seconds
     assert ours.megabytes < 1000
 
 

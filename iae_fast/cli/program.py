@@ -1,7 +1,5 @@
 """The program `iae-fast`: its commands, and how it starts and ends."""
 
-import atexit
-import gc
 import logging
 import os
 import sys
@@ -20,6 +18,7 @@ from iae_fast.cli.forecast import forecast
 from iae_fast.cli.info import info
 from iae_fast.cli.prepare import prepare
 from iae_fast.cli.rank import rank
+from iae_fast.cli.startup import start_quickly
 from iae_fast.cli.sweep import sweep
 from iae_fast.cli.terminal import NoteHandler, note
 from iae_fast.cli.update import update
@@ -27,7 +26,6 @@ from iae_fast.errors import IaeError, spell_arguments
 from iae_fast.version import __version__
 
 _INTERRUPTED = 130
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 
 app = typer.Typer(
     help="Predict who will share a message, and in what order. Start with: iae-fast demo",
@@ -57,9 +55,7 @@ def _options(
 
 
 def main() -> None:
-    # Looking for cycles among Numba's objects, while they load and again at exit, slows every short command.
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)
+    start_quickly()
     spell_arguments(as_flag)
     for name in ("iae_fast", "iae_kernels"):
         logging.getLogger(name).setLevel(logging.INFO)

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-import numpy as np
-
 from iae_fast.methods.base import Ranker
 from iae_fast.runtime import progress
 from iae_fast.runtime.workers import Workers, batches
@@ -28,9 +26,10 @@ def in_batches(
 ) -> Iterator[tuple[slice, Result]]:
     """Run queries whose `costs` are in head entries and output rows. Yields each batch's slice and result, in order."""
     costs = costs + _QUERY_COST
+    total = int(costs.sum())
     # Small jobs are cut finer, so that every thread has a share.
-    budget = np.clip(costs.sum() // (4 * workers.threads), _BATCH_ENTRIES // 32, _BATCH_ENTRIES)
-    runs = batches(costs, budget)
+    budget = min(max(total // (4 * workers.threads), _BATCH_ENTRIES // 32), _BATCH_ENTRIES)
+    runs = [slice(0, len(costs))] if 0 < total <= budget else batches(costs, budget)
     if len(runs) == 1:
         yield runs[0], function(ranker, task_for(runs[0]))
         return

@@ -143,22 +143,13 @@ def _running_cascades(history: History, when: When) -> LabelledQueries:
 
 
 def _given_cascades(history: History, given: "Log", when: When, options: ReadOptions) -> LabelledQueries:
-    from iae_fast.read.join import join
     from iae_fast.read.log import read
 
     log = history.log
     cascades = in_units_of(log, read(given, options, need_adopters=False).cascades)
-    latest = cascades.end
-    moments = when.of_cascades(log, cascades, latest)
-    logged = find_queried(history, cascades)
-    if log.shares_a_clock and cascades.timed and len(known := np.flatnonzero(logged >= 0)):
-        # A cascade is one cascade, so the query gets whatever else the log knows of it up to now.
-        until = np.where(np.isnan(moments), cascades.last_times, moments)[known]
-        sizes = log.stops_at(logged[known].astype(np.int64), until) - log.offsets[logged[known]]
-        if len(fuller := np.flatnonzero(sizes > cascades.stops_at(known, until) - cascades.offsets[known])):
-            parts = log.take(logged[known[fuller]].astype(np.int64), sizes[fuller])
-            joined, _ = join(cascades, parts, known[fuller].astype(np.int32))
-            cascades = joined.take(Vocabulary(joined.ids).numbers(cascades.ids).astype(np.int64))
+    moments, logged = when.of_cascades(log, cascades, cascades.end), find_queried(history, cascades)
+    if log.shares_a_clock and cascades.timed:
+        cascades = _completed_from_log(log, cascades, moments, logged)
     if len(later := np.flatnonzero(cascades.starts > moments)):
         if len(later) == len(cascades):
             raise bad_argument("at", "is before the start of every cascade in the query.")
@@ -172,6 +163,20 @@ def _given_cascades(history: History, given: "Log", when: When, options: ReadOpt
     if log.shares_a_clock and cascades.timed and not cascades.shares_a_clock:
         return asked._replace(queries=_moved_to(log.end, asked.queries))
     return asked
+
+
+def _completed_from_log(log: Cascades, cascades: Cascades, moments: Float64s, logged: Int32s) -> Cascades:
+    """A cascade is one cascade, so the query gets whatever else the log knows of it up to now."""
+    from iae_fast.read.join import join
+
+    known = np.flatnonzero(logged >= 0)
+    until, in_log = np.where(np.isnan(moments), cascades.last_times, moments)[known], logged[known].astype(np.int64)
+    sizes = log.stops_at(in_log, until) - log.offsets[in_log]
+    fuller = np.flatnonzero(sizes > cascades.stops_at(known, until) - cascades.offsets[known])
+    if not len(fuller):
+        return cascades
+    joined, _ = join(cascades, log.take(in_log[fuller], sizes[fuller]), known[fuller].astype(np.int32))
+    return joined.take(Vocabulary(joined.ids).numbers(cascades.ids).astype(np.int64))
 
 
 def _at_moments(cascades: Cascades, user: Int32s, moments: Float64s, logged: Int32s) -> LabelledQueries:

@@ -79,9 +79,8 @@ def _ask(model: Model, log: Cascades, moment: float, horizon: float, workers: Wo
 
     def of_model() -> tuple[dict[str, Rows], dict[str, Arrays]]:
         ranker = model.ranker
-        return {name: top_rows(ranker, queries, request)}, {name: ranker.forecast(queries)} if find_method(
-            name
-        ).forecasts else {}
+        forecasts = {name: ranker.forecast(queries)} if find_method(name).forecasts else {}
+        return {name: top_rows(ranker, queries, request)}, forecasts
 
     def of_rules() -> tuple[dict[str, Rows], dict[str, Arrays]]:
         rankers = {rule: make(history, {}) for rule, make in COUNTING_RANKERS.items() if rule != name}

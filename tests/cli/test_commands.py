@@ -131,3 +131,12 @@ def test_help_loads_no_heavy_library():
     assert (
         subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout == "set()\n"
     )
+
+
+def test_a_command_does_not_import_pandas(tmp_path):
+    pytest.importorskip("pandas")
+    (tmp_path / "log.csv").write_text("cascade,user,time\nm,ann,1\nm,bob,2\n")
+    command = [sys.executable, "-X", "importtime", "-m", "iae_fast", "fit", "log.csv", "-o", "model"]
+    imports = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stderr
+    assert "pyarrow.compute" in imports
+    assert "pandas.core" not in imports

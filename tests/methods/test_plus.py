@@ -138,7 +138,7 @@ def test_the_space_sets_silent_users_behind_faithful_ones():
     [
         (identity, lambda linear: linear),
         (logit, lambda linear: 1 / (1 + np.exp(-linear))),
-        (at_least_once, lambda linear: 1 - 1 / np.sqrt(1 + 2 * np.exp(linear))),
+        (at_least_once, lambda linear: 1 - (1 + 4 * np.exp(linear)) ** -0.25),
     ],
 )
 def test_regression_finds_planted_coefficients(link, mean):

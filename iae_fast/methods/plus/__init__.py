@@ -10,7 +10,7 @@ from iae_fast.methods.plus.ranker import PlusRanker
 from iae_kernels.plus.columns import CANDIDATE, QUERY
 from iae_kernels.plus.size.columns import SIZE
 
-REVISION = 3
+REVISION = 4
 """Raise it with any change to a feature, to retrieval or to the stored arrays. CONTRIBUTING.md has the steps."""
 
 

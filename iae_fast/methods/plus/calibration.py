@@ -21,7 +21,7 @@ from iae_kernels.support.arrays import Float32s, Int64s
 _QUERIES = {"audience": 1500, "next": 1000}  # of each kind
 _RIDGE, _INTERCEPT_RIDGE, _LOYALTY_RIDGE = 30.0, 0.1, 0.1
 _LEAST_SLOPE = 0.1  # so that a higher score is always a higher probability
-_SIZE_EXPONENT = 0.5  # a query's weight falls with its expected audience, so that no few cascades rule the fit
+_SIZE_EXPONENT = 0.25  # a query's weight falls with its expected audience, so that no few cascades rule the fit
 
 
 class SizeForecasts(NamedTuple):

@@ -86,7 +86,9 @@ def position_intercepts(coefficients: Float32s, folds: "list[Fold]", examples: "
 def _intercepts(coefficients: Float32s, fold: "Fold", period: Int64s) -> Float32s:
     stop, cascade_stop = fold.queries.stop[: len(period)], fold.cascade_stop[: len(period)]
     sums = np.zeros((len(coefficients), len(fold.queries.user) + 1))
-    np.cumsum(usual_positions(coefficients, fold.evidence)[:, fold.queries.user], axis=1, out=sums[:, 1:])
+    for positions, sums_of_period in zip(usual_positions(coefficients, fold.evidence), sums, strict=True):
+        sums_of_period[1:] = positions[fold.queries.user]
+        np.cumsum(sums_of_period, out=sums_of_period)
     mean = (sums[period, cascade_stop] - sums[period, stop]) / np.maximum(cascade_stop - stop, 1)
     centre = np.einsum("s,ps->p", fold.evidence.mean_user_stats, coefficients[:, :-1])
     intercepts: Float32s = (2 * _MIDDLE - mean - centre[period]).astype(np.float32)

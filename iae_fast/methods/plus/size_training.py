@@ -1,5 +1,7 @@
 """Training the size model on questions from all through the log, each of which reads the log as it stood then."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from iae_fast.core.cascades import Cascades
@@ -9,20 +11,23 @@ from iae_fast.methods.plus.parameters import MAX_HORIZONS, SizeModel
 from iae_fast.methods.plus.replay import Delays, Questions, as_size_queries, further_adopters, time_of_last
 from iae_fast.methods.plus.schedule import learning_rates, new_adam
 from iae_fast.methods.plus.timeline import OrderedLog
+from iae_fast.runtime.workers import Workers, batches
 from iae_kernels.plus.dense import HIDDEN
 from iae_kernels.plus.size import network
 from iae_kernels.plus.size.columns import CONTEXT_GROUPS, SIZE, SIZE_COLUMN
 from iae_kernels.plus.size.forecast import describe_queries
 from iae_kernels.plus.size.norms import DAY_STEPS, DELAY_STEP, DELAY_STEPS, Norms
 from iae_kernels.plus.size.past import new_matches
+from iae_kernels.plus.timeline import Timeline
 from iae_kernels.support.arrays import Float32s, Float64s
 
 _SEED_STREAM = 7
 _EXAMPLES_PER_CASCADE, _FEWEST_EXAMPLES = 100, 4000
+_EXAMPLES_PER_TASK = 5000
 _DRAWS, _SIZE_EXPONENT = 2, 0.5
 _RECENCY = 2  # the latest cascades are asked about e to this power times as often as the first ones
 # The shares of the questions that are asked at the start, at an event, and at any later moment of the log.
-_AT_START, _AT_EVENT, _ANY_TIME = 0.2, 0.2, 0.07
+_AT_START, _AT_EVENT, _ANY_TIME = 0.2, 0.2, 0.15
 _UNTIMED_SHARE = 0.4  # of those at an event
 _STALE_SHARE, _MOST_STALE = 0.35, 0.35  # of the questions read a log that lacks up to this share of its cascades
 
@@ -35,16 +40,33 @@ _DECAY_CASCADES, _MOST_DECAY, _CONTEXT_DECAY = 100, 1, 5  # weight decay is the 
 _LEAST_SPREAD = 0.05  # added to a feature's
 
 
-def fit_size_model(ordered: OrderedLog, delays: Delays, config: Config) -> SizeModel:
+class SizeExamples(NamedTuple):
+    norms: Norms
+    inputs: Float32s
+    counts: Float32s
+    random: np.random.Generator
+
+
+def size_examples(ordered: OrderedLog, delays: Delays, config: Config, workers: Workers) -> SizeExamples:
     log, random = ordered.history.log, np.random.default_rng([config.settings.seed, _SEED_STREAM])
     norms = _norms(log, delays, config.short_wait)
     examples = min(config.budget.size_examples, max(_EXAMPLES_PER_CASCADE * len(log), _FEWEST_EXAMPLES))
     questions = _favouring_large(log, _draw_questions(log, delays, _DRAWS * examples, random), random)
     horizons = delays.horizons(questions.now, random)
-    inputs = np.empty((len(horizons), SIZE.width), np.float32)
-    describe_queries(ordered.timeline, norms, as_size_queries(ordered, questions, horizons), new_matches(), inputs)
+    inputs, counts = np.empty((len(horizons), SIZE.width), np.float32), np.empty(len(horizons), np.float32)
+
+    def describe(timeline: Timeline, run: slice) -> None:
+        queries = as_size_queries(ordered, questions.take(run), horizons[run])
+        describe_queries(timeline, norms, queries, new_matches(), inputs[run])
+        counts[run] = further_adopters(log, questions.take(run), horizons[run])
+
+    list(workers.map(describe, ordered.timeline, batches(np.ones(len(horizons)), _EXAMPLES_PER_TASK)))
+    return SizeExamples(norms, inputs, counts, random)
+
+
+def fit_size_model(examples: SizeExamples, log: Cascades, delays: Delays) -> SizeModel:
+    norms, inputs, counts, random = examples
     scaling = _standardise(inputs)
-    counts = further_adopters(log, questions, horizons).astype(np.float32)
     weights = _train_network(inputs, counts, min(_DECAY_CASCADES / len(log), _MOST_DECAY), random)
     most_adopters = _BEYOND_LARGEST * int(log.sizes.max())
     return SizeModel(norms, weights, scaling, _asked_horizons(delays, norms.day), most_adopters)
@@ -121,9 +143,9 @@ def _train_network(inputs: Float32s, counts: Float32s, decay: float, random: np.
         decays[SIZE.start(group) : SIZE.start(group) + group.width] *= _CONTEXT_DECAY
     steps = max(_PASSES * len(counts) // _BATCH, _FEWEST_STEPS)
     order = np.concatenate([random.permutation(len(counts)) for _ in range(1 + steps * _BATCH // len(counts))])
-    batches = order[: steps * _BATCH].reshape(steps, _BATCH).astype(np.int32)
+    examples = order[: steps * _BATCH].reshape(steps, _BATCH).astype(np.int32)
     scratch = network.new_batch(_BATCH), np.empty((_BATCH, HIDDEN), np.float32)
-    network.descend(inputs, counts, batches, learning_rates(_LEARNING_RATE, steps), decays, adam, *scratch)
+    network.descend(inputs, counts, examples, learning_rates(_LEARNING_RATE, steps), decays, adam, *scratch)
     return adam.scaled
 
 

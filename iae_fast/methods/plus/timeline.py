@@ -1,49 +1,47 @@
 """Putting a log's events in order of time, so that it can be read as of any moment."""
 
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from iae_fast.core.history import History, groups
 from iae_kernels.plus.timeline import Timeline
-from iae_kernels.support.arrays import Float64s, Int32s
+from iae_kernels.support.arrays import Float64s, Int32s, UInt32s
+from iae_kernels.support.radix import sort_keys
 
-_TICK_BITS = 32
-_LAST_TICK = 2**_TICK_BITS - 1
-_SPARE_TICKS = 3  # for times before the log, for times after it, and for rounding
+_LAST_TICK = 2**32 - 1
+_SPARE_TICKS = 3  # for times before the log, and for rounding
 
 
 class Clock:
     """Counts a log's events in order of time. A log whose cascades share no clock is taken in the order that it has."""
 
     def __init__(self, time: Float64s | None, events: int) -> None:
-        self._timed, self._events = time is not None, events
-        self.event_at: Int32s = np.arange(events, dtype=np.int32)
-        if time is not None:
-            # Halves, whose difference cannot overflow.
-            self._half_first = time.min() / 2
-            self._half_span = float(time.max() / 2 - self._half_first) or 1.0
-            # Sorting packed integers is several times quicker than an argsort.
-            packed = self._ticks(time).astype(np.uint64) << np.uint64(_TICK_BITS) | self.event_at.view(np.uint32)
-            packed.sort()
-            self._sorted_ticks = (packed >> np.uint64(_TICK_BITS)).astype(np.uint32)
-            self.event_at = packed.astype(np.int32)
+        self._events, self._last = events, -np.inf
+        if time is None:
+            self.event_at: Int32s = np.arange(events, dtype=np.int32)
+            return
+        # Halves, whose difference cannot overflow.
+        self._half_first, self._last = time.min() / 2, time.max()
+        self._half_span = float(self._last / 2 - self._half_first) or 1.0
+        self._sorted_ticks, self.event_at = sort_keys(self._ticks(time))
 
     def events_before(self, time: Float64s, inclusive: bool = False) -> Int32s:
         """An unknown time comes after every event."""
-        if not self._timed or np.isnan(time).all():
-            return np.full(len(time), self._events, np.int32)
-        return np.searchsorted(self._sorted_ticks, self._ticks(time), "right" if inclusive else "left").astype(np.int32)
+        counts, within = np.full(len(time), self._events, np.int32), np.flatnonzero(time <= self._last)
+        if len(within):
+            side: Literal["left", "right"] = "right" if inclusive else "left"
+            counts[within] = np.searchsorted(self._sorted_ticks, self._ticks(time[within]), side)
+        return counts
 
-    def _ticks(self, time: Float64s) -> NDArray[np.uint32]:
-        """Times as 32-bit numbers. NaN comes last."""
+    def _ticks(self, time: Float64s) -> UInt32s:
+        """Times as 32-bit numbers."""
         ticks: Float64s = time / 2
         ticks -= self._half_first
         ticks *= (_LAST_TICK - _SPARE_TICKS) / self._half_span
         ticks += 1
-        np.maximum(np.fmin(ticks, _LAST_TICK, out=ticks), 0, out=ticks)
-        return ticks.astype(np.uint32)
+        return np.maximum(ticks, 0, out=ticks).astype(np.uint32)
 
 
 class OrderedLog:
@@ -86,5 +84,4 @@ class OrderedLog:
 
     def visible_at(self, moment: Float64s) -> Int32s:
         """How many events a question at each moment may read: those before it or, from the log's end on, all."""
-        events = np.int32(len(self.history.log.user))
-        return np.where(moment >= self.history.log.end, events, self.clock.events_before(moment))
+        return self.clock.events_before(np.where(moment >= self.history.log.end, np.nan, moment))

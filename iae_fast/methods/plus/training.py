@@ -15,7 +15,7 @@ from iae_fast.methods.plus.replay import Delays
 from iae_fast.methods.plus.reranker import RerankerData, fit_reranker, fit_scaling
 from iae_fast.methods.plus.retrieval import fit_retrieval_weights
 from iae_fast.methods.plus.size import Forecaster
-from iae_fast.methods.plus.size_training import fit_size_model
+from iae_fast.methods.plus.size_training import fit_size_model, size_examples
 from iae_fast.methods.plus.spaces import train_spaces
 from iae_fast.methods.plus.timeline import OrderedLog
 from iae_fast.runtime import progress
@@ -37,8 +37,9 @@ def train(job: Job, hidden_features: Collection[str] = ()) -> Learned:
         advance(1)
 
         data = RerankerData(examples, fit_scaling(examples, hidden_features), position, intercepts, config)
-        size, *networks = threads.run(
-            partial(fit_size_model, ordered, delays, config), *(partial(fit_reranker, data, task) for task in TASKS)
+        *networks, size = threads.run(
+            *(partial(fit_reranker, data, task) for task in TASKS),
+            partial(fit_size_model, size_examples(ordered, delays, config, threads), job.history.log, delays),
         )
         sizes = SizeForecasts(ordered, delays, Forecaster(size, ordered))
 

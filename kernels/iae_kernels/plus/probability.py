@@ -13,7 +13,7 @@ from iae_kernels.ranks.heads import Heads
 from iae_kernels.support.arrays import Float32s, Int64s
 from iae_kernels.support.jit import inline, kernel
 
-SHAPE = 1 / 2
+SHAPE = 1 / 4
 """Of that gamma distribution. `_at_least_once` is written for this value."""
 _MOST_TIMES = np.float32(1e6)  # so that no probability rounds to 1
 
@@ -29,10 +29,12 @@ class RateContext(NamedTuple):
 
 @inline
 def _at_least_once(times: np.float32) -> np.float32:
-    """1 - (1 + times / SHAPE) ** -SHAPE, in a form that keeps small values exact."""
+    """1 - (1 + times / SHAPE) ** -SHAPE, in a form that keeps small values exact and needs no power."""
     times = min(times, _MOST_TIMES)
-    root = np.sqrt(np.float32(1) + times + times)
-    return np.float32((times + times) / (root * (root + np.float32(1))))
+    odds, one = np.float32(times / SHAPE), np.float32(1)
+    square_root = np.sqrt(one + odds)
+    fourth_root = np.sqrt(square_root)
+    return np.float32(odds / (fourth_root * (fourth_root + one) * (square_root + one)))
 
 
 @kernel

@@ -1,0 +1,32 @@
+"""Savings at start-up that suit a process of our own, and that a library could not make for its caller."""
+
+import atexit
+import gc
+import sys
+from importlib.abc import MetaPathFinder
+
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
+_FLAGS_THAT_READ_NOTHING = {"-h", "--help", "--version"}
+
+
+class _NoPandas(MetaPathFinder):
+    def find_spec(self, name: str, *_: object) -> None:  # type: ignore[override]
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
+
+
+def start_quickly() -> None:
+    # Looking for cycles among Numba's objects, while they load and again at exit, slows every short command.
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+    if sys.argv[1:] and _FLAGS_THAT_READ_NOTHING.isdisjoint(sys.argv):
+        _import_pyarrow_without_pandas()
+
+
+def _import_pyarrow_without_pandas() -> None:
+    """pyarrow imports pandas when it builds its first array, which takes a fifth of a second. No command needs it."""
+    import pyarrow as pa
+
+    sys.meta_path.insert(0, finder := _NoPandas())
+    pa.array([])
+    sys.meta_path.remove(finder)

@@ -1,0 +1,13 @@
+import numpy as np
+import pytest
+
+from iae_kernels.support.radix import sort_keys
+
+
+@pytest.mark.parametrize("highest", [3, 2**12, 2**32])
+@pytest.mark.parametrize("count", [0, 1, 5000])
+def test_keys_sort_as_a_stable_argsort_does(count, highest):
+    keys = np.random.default_rng(count).integers(0, highest, count, np.uint32)
+    ordered, index = sort_keys(keys.copy())
+    assert index.tolist() == np.argsort(keys, kind="stable").tolist()
+    assert ordered.tolist() == sorted(keys.tolist())
