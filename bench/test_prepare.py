@@ -1,6 +1,7 @@
 """`prepare` on three million events, beside Arrow's own reading of the same CSV file."""
 
 import time
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -94,6 +95,23 @@ SHAPES = {
 def test_shape_takes_at_most_three_times_the_plain_csv(slowdown, shape, log, plain_csv, folder):
     path = save_csv(SHAPES[shape](log), folder / "shape.csv")
     assert slowdown(lambda: iae_fast.prepare(path), lambda: iae_fast.prepare(plain_csv)) <= 3
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet", "jsonl"], ids="posts as {}".format)
+def test_a_million_posts_take_at_most_twice_the_plain_table(slowdown, suffix, folder):
+    events = iae_fast.prepare(iae_fast.simulate(70_000, 140_000, 5000, 12))[:1_000_000]
+    post, is_original = 1_700_000_000_000_000_000 + np.arange(1_000_000), events["position"].to_numpy() == 0
+    original = np.maximum.accumulate(post * is_original).astype(str)
+    columns = {
+        "plain": {"cascade": original},
+        "posts": {"id": post.astype(str), "retweeted_id": pa.array(original, mask=is_original)},
+    }
+    for name, ids in columns.items():
+        table = pa.table(ids | {"user": events["user"], "time": events["time"]})
+        write_tables([table.sort_by("time")], folder / f"{name}.{suffix}")
+    posts, plain = (partial(iae_fast.prepare, folder / f"{name}.{suffix}") for name in ("posts", "plain"))
+    assert posts().equals(plain())
+    assert slowdown(posts, plain) <= 2
 
 
 @pytest.mark.parametrize("suffix", ["parquet", "csv", "jsonl"])

@@ -279,7 +279,7 @@ class Model:
             >>> model.update({"m1": [("bob", 60), ("cy", 95)], "m2": [("bob", 200)]})
             <Model iae-plus: 2 cascades, 4 events, 3 users, 2 sources>
         """
-        from iae_fast.read.batch import updated_log
+        from iae_fast.data.batch import updated_log
 
         check_type("options", options, ReadOptions)
         refit, kept = boolean("refit", refit), None if keep is None else parse_duration("keep", keep, self.history.log)
@@ -306,7 +306,8 @@ class Model:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to one file, which also holds its whole training log.
 
-        An older file at the path is replaced only once the new one is complete.
+        An older model at the path is replaced only once the new one is complete. Any other file is left as it is, and
+        raises `InputError`.
         """
         if not isinstance(path, str | os.PathLike):
             raise bad_argument("path", f"must name a file, and cannot be a {type(path).__name__}.")

@@ -10,12 +10,12 @@ import typer
 import iae_fast
 from iae_fast.cli.flags import Cluster, Graph, Json, Threads
 from iae_fast.cli.input_flags import Dataset, Inputs, chosen_log, with_read_options
+from iae_fast.cli.outputs import check_model_output
 from iae_fast.cli.setting_flags import with_settings
 from iae_fast.cli.terminal import describe_training, note, print_json, progress_bars
 from iae_fast.methods import METHODS, find_method
 from iae_fast.read.options import ReadOptions
 from iae_fast.runtime.arguments import check_choice
-from iae_fast.runtime.files import check_outputs
 from iae_fast.settings import DEFAULT_METHOD, Settings
 
 
@@ -43,7 +43,7 @@ def fit(
     """
     check_choice("method", method, METHODS)
     settings = replace(settings, method=method)
-    check_outputs([output], [*(inputs or ()), graph])
+    check_model_output(output, [*(inputs or ()), graph])
     with progress_bars():
         log = chosen_log(inputs, dataset, "train", options)
         if dataset and graph is None and find_method(method).uses_graph:

@@ -36,8 +36,8 @@ def _switch(names: str, help: str, kind: Any = bool | None) -> Any:
 _FLAGS = {
     "layout": _text(
         "NAME",
-        "table, one-file-each, twitter, topo-lstm, ms-hgat, forest, users-times, deephawkes, netinf, infopath, digg "
-        "or konect. Recognised by default.",
+        "table, one-file-each, twitter, topo-lstm, ms-hgat, forest, users-times, deephawkes, netinf, infopath, digg, "
+        "konect or rumour-tree. Recognised by default.",
     ),
     "cascade_column": _text("COLUMN", "The shared message: a name, a dotted path in JSON, or a position from 1."),
     "user_column": _text("COLUMN", "Who shared it."),
@@ -45,7 +45,10 @@ _FLAGS = {
     "position_column": _text("COLUMN", "Their place in the cascade, where there are no times."),
     "author_column": _text("COLUMN", "Who first posted it, or `none`. Without one, the earliest user is the source."),
     "author_time_column": _text("COLUMN", "When it was first posted."),
+    "post_column": _text("COLUMN", "In a table of posts: each post's own id."),
+    "repost_of_column": _text("COLUMN", "In a table of posts: the id of what it reposts, empty for an original."),
     "ignore_times": _switch("--ignore-times", "Order each cascade by its rows.", bool),
+    "trust_times": _switch("--trust-times", "Take times as they stand, also if they look wrong.", bool),
     "day_first": _switch("--day-first/--month-first", "How to read 01/02/2024."),
     "decimal_comma": _switch("--decimal-comma/--decimal-point", "How to read a time such as 1,234."),
     "encoding": _text("NAME", "Of text files, such as cp1252. UTF-8 by default."),

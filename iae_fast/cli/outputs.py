@@ -1,4 +1,4 @@
-"""Tables that a command writes to files."""
+"""The tables and models that a command writes to files."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -21,6 +21,13 @@ def check_table_outputs(
         from iae_fast.storage.tables import check_format
 
         check_format(path)
+
+
+def check_model_output(model: Path, inputs: Iterable[str | Path | None]) -> None:
+    from iae_fast.storage.model_file import check_replaceable
+
+    check_outputs([model], inputs)
+    check_replaceable(model)
 
 
 def save_tables(tables: Iterable["pa.Table"], path: Path) -> None:

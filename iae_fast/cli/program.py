@@ -1,5 +1,6 @@
 """The program `iae-fast`: its commands, and how it starts and ends."""
 
+import io
 import logging
 import os
 import sys
@@ -57,13 +58,15 @@ def _options(
 def main() -> None:
     start_quickly()
     spell_arguments(as_flag)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for ids that the terminal's encoding lacks
     for name in ("iae_fast", "iae_kernels"):
         logging.getLogger(name).setLevel(logging.INFO)
         logging.getLogger(name).addHandler(NoteHandler())
     try:
         app(prog_name="iae-fast")
     except (IaeError, OSError, MemoryError) as error:
-        note(f"Error: {str(error) or 'out of memory.'}")
+        note(f"Error: {'out of memory.' if isinstance(error, MemoryError) else error}")
         sys.exit(1)
     except SystemExit as ending:
         if ending.code == _INTERRUPTED:

@@ -10,7 +10,7 @@ _FLAGS_THAT_READ_NOTHING = {"-h", "--help", "--version"}
 
 
 class _NoPandas(MetaPathFinder):
-    def find_spec(self, name: str, *_: object) -> None:  # type: ignore[override]
+    def find_spec(self, name: str, *_: object) -> None:
         if name == "pandas":
             raise ModuleNotFoundError(name)
 

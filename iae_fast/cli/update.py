@@ -9,9 +9,10 @@ import typer
 import iae_fast
 from iae_fast.cli.flags import Json, ModelPath, Threads
 from iae_fast.cli.input_flags import with_read_options
+from iae_fast.cli.outputs import check_model_output
 from iae_fast.cli.terminal import note, print_json, progress_bars
 from iae_fast.read.options import ReadOptions
-from iae_fast.runtime.files import check_outputs, locked
+from iae_fast.runtime.files import locked
 
 
 @with_read_options
@@ -44,7 +45,7 @@ def update(
       iae-fast update model.iae exports/ -o model.iae --keep 90d --refit
       iae-fast update model.iae --exclude-users erase.txt -o model.iae
     """
-    check_outputs([output], inputs or ())
+    check_model_output(output, inputs or ())
     # From reading to writing, or the later of two updates would undo the earlier.
     with locked(output), progress_bars():
         started = time.perf_counter()

@@ -82,6 +82,13 @@ class History:
         return groups(self.log.user, self.users)
 
     @cached_property
+    def cascade_lists(self) -> Groups:
+        """For each user the cascades that hold them, and then for each user those that they started."""
+        joined, own = self.by_user, self.by_source
+        offsets = np.append(joined.offsets[:-1], len(joined.members) + own.offsets)
+        return Groups(offsets, np.append(self.cascade_of[joined.members], own.members))
+
+    @cached_property
     def sources(self) -> Int32s:
         """The users who started a cascade, in rising order."""
         return np.flatnonzero(np.diff(self.by_source.offsets)).astype(np.int32)

@@ -15,9 +15,13 @@ def plain_queries(start: Int64s, stop: Int64s, user: Int32s, time: Float64s) -> 
     return Queries(start, stop, user, time, *unset)
 
 
-def whole_cascades(history: History, cascades: Cascades) -> Queries:
-    """One query per cascade, given all of its events."""
+def whole_cascades(history: History, cascades: Cascades, ties_by_row: bool = False) -> Queries:
+    """One query per cascade, given all of its events. Tied adopters go by their numbers, unless `ties_by_row`."""
     user = history.vocabulary.numbers(cascades.users)[cascades.user]
+    if not ties_by_row and (follows := (np.diff(cascades.position) == 0) & (cascades.position[1:] > 0)).any():
+        tied = np.flatnonzero(np.append(follows, False) | np.append(False, follows))
+        tie = np.cumsum(~follows[tied - 1])
+        user[tied] = user[tied[np.lexsort((user[tied], tie))]]
     return plain_queries(cascades.offsets[:-1].copy(), cascades.offsets[1:].copy(), user, np.array(cascades.time))
 
 

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-_LONGEST_QUOTE = 60
+_LONGEST_QUOTE, _LONGEST_LISTING = 60, 12
 
 
 def count(number: int, noun: str) -> str:
@@ -15,6 +15,11 @@ def count(number: int, noun: str) -> str:
 def quote(value: object) -> str:
     text = str(value)
     return repr(text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - len("...")] + "...")
+
+
+def listing(names: Sequence[str]) -> str:
+    more = len(names) - _LONGEST_LISTING
+    return ", ".join(map(quote, names[:_LONGEST_LISTING])) + (f" and {more} more" if more > 0 else "")
 
 
 def plain(text: str) -> str:

@@ -52,7 +52,12 @@ def score_sizes(held_out: HeldOutQueries, forecast: Arrays) -> CascadeScores:
 
 
 def _score_next(held_out: HeldOutQueries, rank: Int64s) -> CascadeScores:
-    cascade, first, steps = np.unique(held_out.cascade, return_index=True, return_counts=True)
+    """None of a query's tied adopters counts against another."""
+    query = np.repeat(np.arange(len(held_out.cascade)), np.diff(held_out.offsets))
+    keys = query << 32 | rank
+    ordered = np.sort(keys[rank > 0])
+    rank = rank - (rank > 0) * (np.searchsorted(ordered, keys) - np.searchsorted(ordered, query << 32))
+    cascade, first, steps = np.unique(held_out.cascade[query], return_index=True, return_counts=True)
     metrics = {}
     for cutoff in CUTOFFS:
         hit = (rank > 0) & (rank <= cutoff)

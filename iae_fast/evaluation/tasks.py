@@ -88,22 +88,13 @@ def held_out_queries(
     if task == "size":
         assert protocol
         return size_queries(history, test, protocol)
-    whole = whole_cascades(history, test)
+    whole = whole_cascades(history, test, ties_by_row=end_token)
     # A source without a time is asked about as a new message is, unless it belongs to the log's own period.
     is_new = np.isnan(whole.time[whole.start]) & (test.starts >= history.log.end) & history.log.shares_a_clock
     if task != "next" and not given:
         whole.time[whole.start[is_new]] = history.log.end
     if task == "next":
-        steps = np.minimum(test.sizes - 1 + end_token, NEXT_STEPS)
-        cascade = np.repeat(np.arange(len(test)), steps)
-        _, stop = spans(whole.start + 1, steps)
-        target = np.where(stop == whole.stop[cascade], history.users, whole.user.take(stop, mode="clip"))
-        queries = take_queries(whole, cascade)._replace(stop=stop)
-        goal: Goal = "next-or-end" if end_token else "next"
-        position = (stop - queries.start).astype(np.int32)
-        held_out = HeldOutQueries(
-            task, goal, queries, cascade, np.arange(len(stop) + 1), target.astype(np.int32), position
-        )
+        held_out = _steps_by_row(history, test, whole) if end_token else _steps_by_position(test, whole)
     else:
         first_hidden = np.minimum(whole.start + 1 + given, whole.stop - 1)
         answerable = test.sizes > 1 + given
@@ -115,7 +106,27 @@ def held_out_queries(
         held_out = HeldOutQueries(
             task, "audience", queries, cascade, offsets, whole.user[events], test.position[events]
         )
-    if not len(cascade):
+    if not len(held_out.cascade):
         needed = "two adopters at different times" if task == "order" else "an adopter"
         raise InputError(f"No test cascade has {needed} to predict.")
     return held_out
+
+
+def _steps_by_position(test: Cascades, whole: Queries) -> HeldOutQueries:
+    """Adopters who share a position are all asked for from the same prefix."""
+    events = np.flatnonzero((test.position > 0) & (test.position <= NEXT_STEPS))
+    cascade = np.searchsorted(test.offsets, events, "right") - 1
+    first = np.flatnonzero(events == test.offsets[cascade] + test.position[events])
+    queries = take_queries(whole, cascade[first])._replace(stop=events[first])
+    offsets = np.append(first, len(events))
+    return HeldOutQueries("next", "next", queries, cascade[first], offsets, whole.user[events], test.position[events])
+
+
+def _steps_by_row(history: History, test: Cascades, whole: Queries) -> HeldOutQueries:
+    """As published tables do: through ties in the order of their rows, and on to the cascade's end."""
+    steps = np.minimum(test.sizes, NEXT_STEPS)
+    cascade, (_, stop) = np.repeat(np.arange(len(test)), steps), spans(whole.start + 1, steps)
+    target = np.where(stop == whole.stop[cascade], history.users, whole.user.take(stop, mode="clip")).astype(np.int32)
+    queries = take_queries(whole, cascade)._replace(stop=stop)
+    position = (stop - queries.start).astype(np.int32)
+    return HeldOutQueries("next", "next-or-end", queries, cascade, np.arange(len(stop) + 1), target, position)

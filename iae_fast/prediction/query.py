@@ -167,7 +167,7 @@ def _given_cascades(history: History, given: "Log", when: When, options: ReadOpt
 
 def _completed_from_log(log: Cascades, cascades: Cascades, moments: Float64s, logged: Int32s) -> Cascades:
     """A cascade is one cascade, so the query gets whatever else the log knows of it up to now."""
-    from iae_fast.read.join import join
+    from iae_fast.data.join import join
 
     known = np.flatnonzero(logged >= 0)
     until, in_log = np.where(np.isnan(moments), cascades.last_times, moments)[known], logged[known].astype(np.int64)

@@ -58,24 +58,28 @@ def arrange(events: Events, options: ReadOptions, excluded: pa.Array) -> tuple[C
     """`events` must code users and authors by the same names. Its arrays are sorted in place."""
     counts = Counter(events.dropped)
     grouped, named = _group(events)
+    records_of_source = np.bincount(events.authors.cascade[events.authors.is_record], minlength=len(named))
+    counts["implied_sources"] = int(np.sum(named & ~grouped.own_row & (records_of_source == 0)))
+    counts["repeats"] += int(records_of_source.sum() - np.count_nonzero(records_of_source[~grouped.own_row]))
     if options.since is not None or options.until is not None:
         counts["outside_window"] = _keep_window(grouped, events, options)
     if len(excluded):
         allowed = np.append(~marks(pc.is_in(events.user.names, excluded)), False)
         counts["excluded"] = grouped.keep(allowed[grouped.source], allowed[grouped.user])
     order = np.flatnonzero(grouped.source >= 0)
-    if events.time is not None:
+    if events.time is not None or events.ordered_by_ids:
         order = order[np.argsort(grouped.starts()[order], kind="stable")]
     cascades = _to_cascades(grouped, order, events)
     shared = cascades.sizes > 1
     first, guessed = cascades.offsets[:-1], ~named[order]
     counts["ties_for_first"] = int(np.sum(guessed & shared & (cascades.time[first] == cascades.time[first + shared])))
-    counts["without_author"] = int(guessed.sum()) if named.any() else 0
+    counts["without_author"] = int(guessed.sum()) if named.any() or events.reposts else 0
     counts["named_sources"] = int(named[order].sum())
-    counts["repeats"] = grouped.events() - len(cascades.user)
+    counts["repeats"] += grouped.events() - len(cascades.user)
     if events.time is None:
         cascades.time.fill(np.nan)
-    return cascades, Summary(len(cascades.user), len(cascades), len(cascades.users), int(np.sum(~shared)), **counts)
+    kept = len(cascades.user), len(cascades), len(cascades.users), int(np.sum(~shared))
+    return cascades, Summary(*kept, records=events.records, unused_columns=events.unused_columns, **counts)
 
 
 def _group(events: Events) -> tuple[_Grouped, Bools]:
@@ -104,7 +108,7 @@ def _group(events: Events) -> tuple[_Grouped, Bools]:
 
 
 def _named_sources(events: Events) -> tuple[Int32s, Float64s]:
-    cascade, (user, names), time = events.authors
+    cascade, (user, names), time, _ = events.authors
     source = np.full(len(events.cascade.names), -1, np.int32)
     source[cascade] = user
     if (clash := source[cascade] != user).any():

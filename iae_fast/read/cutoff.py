@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from iae_fast.read.files import Data
+from iae_fast.read.archives import Data
 from iae_fast.read.times import Times
 from iae_kernels.support.arrays import Float64s
 

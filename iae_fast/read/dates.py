@@ -15,7 +15,7 @@ _NAME = r"(?P<name>[a-z]{3,9})\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _HOURS = r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))? ?(?P<half>[ap]m)?"
-_ZONE = r" ?(?:z|utc|gmt)? ?(?:(?P<east>[-+]\d\d?):?(?P<east_minutes>\d\d)?)?"
+_ZONE = r" ?(?P<zone>[a-z]{1,5})? ?(?:(?P<east>[-+]\d\d?):?(?P<east_minutes>\d\d)?)?"
 _CLOCK = rf"(?:(?:t|,? |,? at ){_HOURS}{_ZONE})?"
 _SPELLINGS = (
     rf"(?P<year>\d{{4}})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?){_CLOCK}",
@@ -26,8 +26,26 @@ _SPELLINGS = (
     rf"(?P<year>\d{{4}})(?P<month>\d\d)(?P<day>\d\d)t(?P<hour>\d\d)(?P<minute>\d\d)(?P<second>\d\d(?:\.\d+)?)?{_ZONE}",
     r"(?P<year>\d{4})-(?P<month>\d\d)",
 )
+# Hours east of UTC. The American ones are as in RFC 822.
+_ZONES = {
+    "nst": -3.5,
+    "ndt": -2.5,
+    "hst": -10,
+    "akst": -9,
+    "akdt": -8,
+    "pst": -8,
+    "pdt": -7,
+    "mst": -7,
+    "mdt": -6,
+    "cst": -6,
+    "cdt": -5,
+}
+_ZONES |= {"est": -5, "edt": -4, "brt": -3, "": 0, "z": 0, "ut": 0, "utc": 0, "gmt": 0, "wet": 0, "west": 1, "bst": 1}
+_ZONES |= {"cet": 1, "cest": 2, "mez": 1, "mesz": 2, "wat": 1, "cat": 2, "sast": 2, "eet": 2, "eest": 3, "eat": 3}
+_ZONES |= {"msk": 3, "pkt": 5, "ist": 5.5, "wib": 7, "hkt": 8, "sgt": 8, "pht": 8, "awst": 8, "jst": 9, "kst": 9}
+_ZONES |= {"acst": 9.5, "acdt": 10.5, "aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13}
 _BLOCK = 1 << 16
-_FIELDS = ("year", "month", "day", "left", "right", "hour", "minute", "second", "east", "east_minutes")
+_FIELDS = ("year", "month", "day", "left", "right", "hour", "minute", "second", "east", "east_minutes", "zone")
 
 
 def parse_dates(cells: pa.Array | pa.ChunkedArray, day_first: bool | None) -> Float64s:
@@ -52,6 +70,7 @@ def parse_dates(cells: pa.Array | pa.ChunkedArray, day_first: bool | None) -> Fl
 
     in_threads(read_block, range(0, len(cells), _BLOCK))
     refuse(unread, cells, "the time {} is neither a number nor a date in a known spelling, such as 2024-03-01 14:30")
+    refuse(np.isnan(fields["zone"]), cells, "the time {} has an unknown zone. Write its offset instead, as in +01:00")
     _settle_day_and_month(fields, cells, day_first)
     seconds, real = _seconds(fields)
     refuse(given & ~real, cells, "the date {} does not exist")
@@ -65,7 +84,7 @@ def _numbers(found: pa.StructArray) -> dict[str, Float64s]:
     numbers = {
         name: pc.if_else(pc.equal(text, ""), "0", text).cast(pa.float64()).to_numpy()
         for name, text in groups.items()
-        if name in _FIELDS
+        if name in _FIELDS and name != "zone"
     }
     # Two-digit years follow POSIX: 69 is 1969 and 68 is 2068.
     short = marks(pc.equal(pc.binary_length(groups["year"]), 2))
@@ -73,6 +92,10 @@ def _numbers(found: pa.StructArray) -> dict[str, Float64s]:
     if "name" in groups:
         known = pc.index_in(groups["name"], pa.array(list(_MONTH_NUMBERS))).fill_null(-1)
         numbers["month"] = np.array([*_MONTH_NUMBERS.values(), 0.0])[known.to_numpy()]
+    if "zone" in groups:
+        known = pc.index_in(groups["zone"], pa.array(list(_ZONES))).fill_null(-1)
+        hours = np.array([*_ZONES.values(), np.nan])[known.to_numpy()]
+        numbers["zone"] = np.where(marks(pc.equal(groups["east"], "")), hours, 0)
     if "half" in groups:
         hour, afternoon = numbers["hour"], marks(pc.equal(groups["half"], "pm"))
         numbers["hour"] = np.where(marks(pc.equal(groups["half"], "")) | (hour > 12), hour, hour % 12 + 12 * afternoon)
@@ -100,7 +123,7 @@ def _seconds(fields: dict[str, Float64s]) -> tuple[Float64s, Bools]:
     begins, ends = ((months + later).astype("datetime64[D]").astype(np.int64) for later in (0, 1))
     real = (month >= 1) & (month <= 12) & (day >= 1) & (day <= ends - begins)
     real &= (hour * 60 + minute <= 24 * 60) & (minute < 60) & (second < 61) & (np.abs(fields["east"]) < 24)
-    east = fields["east"] * 60 + np.copysign(fields["east_minutes"], fields["east"])
+    east = (fields["east"] + fields["zone"]) * 60 + np.copysign(fields["east_minutes"], fields["east"])
     whole = ((begins + day - 1) * 1440 + hour * 60 + minute - east) * 60
     # Through whole microseconds, so that every spelling of a moment gives the same float.
     return (whole * 1e6 + np.floor(second * 1e6 + 1e-3)) / 1e6, real

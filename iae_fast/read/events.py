@@ -33,11 +33,23 @@ class Authors(NamedTuple):
     """Indices into the names of the events' cascades."""
     user: Ids
     time: Float64s
+    is_record: Bools
+    """Whether the entry stands for a record of its own, which is not among the events."""
+
+
+class Reposts(NamedTuple):
+    """For each row of a table of posts. The codes are among the cascades' names, or -1."""
+
+    post: pa.Array
+    code: Int32s
+    """Of the post itself, if anything reposts it."""
+    parent: Int32s
+    """Of what it reposts."""
 
 
 def no_authors() -> Authors:
     nothing = np.empty(0, np.int32)
-    return Authors(nothing, Ids(nothing, pa.array([], pa.string())), np.empty(0))
+    return Authors(nothing, Ids(nothing, pa.array([], pa.string())), np.empty(0), np.empty(0, np.bool_))
 
 
 @dataclass
@@ -53,6 +65,13 @@ class Events:
     dated: bool = False
     made_up_ids: bool = False
     """Whether the cascades' ids mean nothing outside this file."""
+    in_order: bool = False
+    """Whether the layout lists each cascade's users together, and in order of sharing."""
+    ordered_by_ids: bool = False
+    """Whether the positions are ids that rise with time, and so put the cascades in order as well."""
+    reposts: Reposts | None = None
+    records: int = 0
+    unused_columns: tuple[str, ...] = ()
     dropped: Counter[str] = field(default_factory=Counter)
     """Rows left out, under the names of the summary's fields."""
     untimed_row: str = ""
@@ -84,11 +103,16 @@ def marks(flags: pa.Array | pa.ChunkedArray) -> Bools:
 
 def plainly_typed(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     """Without the categories and string views that pandas and polars use, which few of Arrow's functions take."""
-    kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
-    plain = pa.large_string() if pa.types.is_string_view(kind) else kind
     if pa.types.is_dictionary(column.type):
-        column = column.cast(pa.dictionary(column.type.index_type, plain))
-    return column if column.type == plain else column.cast(plain)
+        column = without_views(column)
+        return column.cast(column.type.value_type)
+    return without_views(column)
+
+
+def without_views(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    if pa.types.is_dictionary(column.type) and pa.types.is_string_view(column.type.value_type):
+        return column.cast(pa.dictionary(column.type.index_type, pa.large_string()))
+    return column.cast(pa.large_string()) if pa.types.is_string_view(column.type) else column
 
 
 def in_threads(function: Callable[[Part], Result], parts: Iterable[Part], worthwhile: bool = True) -> list[Result]:

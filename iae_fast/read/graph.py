@@ -9,10 +9,11 @@ import pyarrow.compute as pc
 from iae_fast.errors import InputError, bad_argument
 from iae_fast.read.columns import simplify
 from iae_fast.read.events import marks
-from iae_fast.read.files import InputFile, open_files
-from iae_fast.read.formats import arrow
+from iae_fast.read.files import InputFile
+from iae_fast.read.formats import arrow, open_inputs
 from iae_fast.read.ids import decode, encode_ids
 from iae_fast.read.lines import split, split_lines
+from iae_fast.read.options import ReadOptions
 
 _SCHEMA = pa.schema({"u": pa.string(), "v": pa.string()})
 _HEADINGS = {"u", "v", "source", "target", "src", "dst", "from", "to", "follower", "followee", "user", "friend"}
@@ -29,7 +30,7 @@ def edges_of(graph: pa.Table | str | os.PathLike[str] | None) -> pa.Table | None
 
 def read_edges(path: str | os.PathLike[str], encoding: str | None = None) -> pa.Table:
     """Text columns `u` and `v` from lines of `u v` or `u,v`, or from the first two columns of a Parquet file."""
-    return pa.concat_tables([_SCHEMA.empty_table(), *map(_edges, open_files([path], encoding))])
+    return pa.concat_tables([_SCHEMA.empty_table(), *map(_edges, open_inputs([path], ReadOptions(encoding=encoding)))])
 
 
 def _edges(file: InputFile) -> pa.Table:

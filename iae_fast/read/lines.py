@@ -1,8 +1,9 @@
-"""The common ground of layouts with one cascade a line. Arrow's string functions parse many lines at a time."""
+"""The common ground of layouts that are not tables. Arrow's string functions parse many lines at a time."""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from iae_fast.read.cutoff import last_number_is_cut, readings_of_last_line
 from iae_fast.read.events import Authors, BadRow, Events, Ids, in_threads, marks, refuse
 from iae_fast.read.files import LINE_END, MIB, InputFile
 from iae_fast.read.ids import encode_ids
+from iae_fast.read.options import ReadOptions
 from iae_fast.read.times import NUMBER
 from iae_kernels.support.arrays import Bools, Float64s, Int64s
 
@@ -33,6 +35,26 @@ class Parsed(NamedTuple):
 
 
 Parser = Callable[[pa.Array], Parsed]
+
+
+@dataclass(frozen=True)
+class LineLayout:
+    has_shape: Callable[[InputFile], bool]
+    parse: Parser
+    in_order: bool = False
+    """Whether a line lists its users in order of sharing."""
+    cut_line: str = "(?!)"
+    """See `read_lines`."""
+    comments: bytes = b""
+    """A pattern for what may come before the first line."""
+
+    def recognises(self, file: InputFile, options: ReadOptions) -> bool:
+        return self.has_shape(file)
+
+    def read(self, file: InputFile, options: ReadOptions) -> Events:
+        comments = re.match(self.comments, file.text)
+        events = read_lines(file, self.parse, comments.end() if comments else 0, self.cut_line)
+        return replace(events, in_order=self.in_order)
 
 
 def mostly(file: InputFile, pattern: str) -> bool:
@@ -68,13 +90,17 @@ def read_lines(file: InputFile, parse: Parser, start: int = 0, cut_line: str = "
         [np.full(len(block.sizes), np.nan) if block.source_times is None else block.source_times for block in blocks]
     )
     named = sources.codes >= 0
+    # A source that is named without a time has no entry among the events.
+    is_record = np.isnan(source_times[named])
+    dropped["other_records"] = int(np.sum((sizes == 0) & ~named))
     return Events(
         file.name,
         Ids(np.repeat(lines.codes, sizes), lines.names),
         encode_ids(pa.chunked_array([block.users for block in blocks])),
         np.concatenate([block.times for block in blocks]),
-        authors=Authors(lines.codes[named], sources.take(named), source_times[named]),
+        authors=Authors(lines.codes[named], sources.take(named), source_times[named], is_record),
         made_up_ids=made_up,
+        records=int(sizes.sum() + is_record.sum()) + dropped.total(),
         dropped=dropped,
     )
 

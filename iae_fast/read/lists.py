@@ -6,11 +6,12 @@ from contextlib import suppress
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from iae_fast.core.wording import listing
 from iae_fast.errors import InputError
 from iae_fast.read import formats
-from iae_fast.read.columns import USER_NAMES, choose_columns, listing, simplify
+from iae_fast.read.columns import USER_NAMES, choose_columns, simplify
 from iae_fast.read.events import BadRow
-from iae_fast.read.files import InputFile, open_files
+from iae_fast.read.files import InputFile
 from iae_fast.read.formats import arrow, delimited, json_lines
 from iae_fast.read.formats.rows import Rows
 from iae_fast.read.ids import decode, encode_ids
@@ -24,7 +25,7 @@ _ID_COLUMNS = ("cascade", "source", "user")
 def read_table(path: str | os.PathLike[str], encoding: str | None = None) -> pa.Table:
     """Any table file. `cascade`, `source` and `user` are text; other columns are numbers if all their cells are."""
     tables = []
-    for file in open_files([path], encoding):
+    for file in formats.open_inputs([path], ReadOptions(encoding=encoding)):
         rows = formats.open_rows(file, ReadOptions(author_column="source", position_column="rank"))
         names = [name.lower() if name.lower() in _ID_COLUMNS else name for name in rows.columns]
         loaded = zip(names, rows.load(range(len(names))), strict=True)
@@ -39,7 +40,7 @@ def read_table(path: str | os.PathLike[str], encoding: str | None = None) -> pa.
 
 def read_user_list(path: str | os.PathLike[str], encoding: str | None = None) -> pa.Array:
     """The distinct ids of a file with one a line, or of a table's user column."""
-    users = [_users(file) for file in open_files([path], encoding)]
+    users = [_users(file) for file in formats.open_inputs([path], ReadOptions(encoding=encoding))]
     return pa.chunked_array(users, pa.string()).unique()
 
 

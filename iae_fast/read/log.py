@@ -14,7 +14,7 @@ from iae_fast.errors import InputError
 from iae_fast.read.arrange import arrange
 from iae_fast.read.cells import missing_order
 from iae_fast.read.events import Events, no_authors
-from iae_fast.read.files import open_files
+from iae_fast.read.formats import open_inputs
 from iae_fast.read.formats.rows import Rows
 from iae_fast.read.ids import encode_ids
 from iae_fast.read.layouts import read_events, table
@@ -22,6 +22,7 @@ from iae_fast.read.lists import read_user_list
 from iae_fast.read.memory import column_of, rows_of
 from iae_fast.read.merge import merge
 from iae_fast.read.options import DEFAULTS, ReadOptions, read_option
+from iae_fast.read.plausibility import refuse_implausible_times
 from iae_fast.read.summary import Summary
 from iae_fast.runtime.arguments import check_type
 
@@ -70,15 +71,19 @@ def read(
     check_type("options", options, ReadOptions)
     if isinstance(log, Cascades):
         if not options.selects:
-            return Reading(log, Summary(len(log.user), len(log), len(log.users), int(np.sum(log.sizes == 1))))
+            counts = len(log.user), len(log), len(log.users), int(np.sum(log.sizes == 1))
+            return Reading(log, Summary(*counts, records=len(log.user)))
+        selection = replace(options.selection(), trust_times=True)
         selected, summary = read(
-            log.to_table(), options.selection(), need_adopters=need_adopters, may_be_empty=may_be_empty, quiet=quiet
+            log.to_table(), selection, need_adopters=need_adopters, may_be_empty=may_be_empty, quiet=quiet
         )
         return Reading(replace(selected, numbered=log.numbered), summary)
     excluded = excluded_users(options)
-    events = merge(
-        [_without_times(part) if options.ignore_times else part for part in _parts(log, options, may_be_empty)]
-    )
+    parts = [_without_times(part) if options.ignore_times else part for part in _parts(log, options, may_be_empty)]
+    events = merge(parts)
+    if not options.trust_times:
+        refuse_implausible_times(events, parts)
+    del parts
     if len(events.user.codes) > _LARGE:
         # Arrow would keep the memory of the parsed text, which is more than the cascades take.
         pa.default_memory_pool().release_unused()
@@ -95,12 +100,9 @@ def read(
 def _parts(log: Log, options: ReadOptions, may_be_empty: bool) -> list[Events]:
     paths = [log] if isinstance(log, str | os.PathLike) else log
     if not (isinstance(paths, list | tuple) and paths and all(isinstance(path, str | os.PathLike) for path in paths)):
-        rows = rows_of(log)
-        events = table.read_rows(rows, options)
-        events.made_up_ids |= rows.made_up_ids
-        return [events]
+        return [table.read_rows(rows_of(log), options)]
     # An empty file is a day without events.
-    files = (file for file in open_files(paths, options.encoding) if not file.is_blank)
+    files = (file for file in open_inputs(paths, options) if not file.is_blank)
     parts = [read_events(file, options) for file in files]
     if not parts and may_be_empty:
         nobody = no_authors().user
@@ -111,8 +113,10 @@ def _parts(log: Log, options: ReadOptions, may_be_empty: bool) -> list[Events]:
 
 
 def _without_times(events: Events) -> Events:
+    if events.time is None:
+        return events
     authors = events.authors._replace(time=np.full(len(events.authors.time), np.nan))
-    return replace(events, time=None, position=None, dated=False, authors=authors)
+    return replace(events, time=None, dated=False, authors=authors)
 
 
 def excluded_users(options: ReadOptions) -> pa.Array:
@@ -132,6 +136,8 @@ def _nothing_to_learn(events: Events, summary: Summary) -> InputError:
     ):
         advice = (
             f" Check {read_option('cascade_column')}, which must name the shared message and not each share, "
-            f"and {read_option('user_column')}."
+            f"and {read_option('user_column')}. {table.posts_advice()}"
         )
+    elif events.reposts and summary.cascades:
+        advice = f" It has no reposts. To follow links or the like, name them with {read_option('cascade_column')}."
     return InputError(f"Taking {events.origin} as {events.how}, {problem}.{advice}\n{summary.describe()}")

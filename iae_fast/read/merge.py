@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -10,38 +11,50 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from iae_fast.errors import InputError
-from iae_fast.read.events import Authors, Events, Ids
+from iae_fast.read.events import Authors, Events, Ids, Reposts
 from iae_fast.read.ids import unite
 from iae_fast.read.options import read_option
+from iae_fast.read.posts import codes_among, with_original_cascades
 
 
 def merge(parts: Sequence[Events]) -> Events:
     """Join the parts, with users and authors coded by one list of names."""
-    model = _check_alike(parts)
-    names = _cascade_names(parts)
-    cascades, author_cascades = _join_ids(
-        [Ids(part.cascade.codes, ids) for part, ids in zip(parts, names, strict=True)],
-        [Ids(part.authors.cascade, ids) for part, ids in zip(parts, names, strict=True)],
+    model, names = _check_alike(parts), _cascade_names(parts)
+    reposts = [part.reposts or Reposts(part.cascade.names[:0], *[part.cascade.codes[:0]] * 2) for part in parts]
+    cascades, author_cascades, parents = _join_ids(
+        list(map(Ids, (part.cascade.codes for part in parts), names)),
+        list(map(Ids, (part.authors.cascade for part in parts), names)),
+        list(map(Ids, (part.parent for part in reposts), names)),
     )
     users, authors = _join_ids([part.user for part in parts], [part.authors.user for part in parts])
-    return Events(
+    author_times = _join(part.authors.time for part in parts)
+    joined_reposts = parts[0].reposts
+    if len(parts) > 1 and any(part.reposts for part in parts):
+        posts = pa.chunked_array([part.post for part in reposts])
+        joined_reposts = Reposts(posts, codes_among(posts, cascades.names), parents.codes)
+    merged = Events(
         parts[0].origin if len(parts) == 1 else f"{len(parts):,} files",
         cascades,
         users,
         None if model.time is None else _join(part.time for part in parts),
         None if model.position is None else _join(part.position for part in parts),
-        Authors(author_cascades.codes, authors, _join(part.authors.time for part in parts)),
+        Authors(author_cascades.codes, authors, author_times, _join(part.authors.is_record for part in parts)),
         model.dated,
         made_up_ids=all(part.made_up_ids for part in parts),
+        ordered_by_ids=model.ordered_by_ids,
+        reposts=joined_reposts,
+        records=sum(part.records for part in parts),
+        unused_columns=tuple(dict.fromkeys(name for part in parts for name in part.unused_columns)),
         dropped=sum((part.dropped for part in parts), Counter()),
         untimed_row=next(filter(None, (part.untimed_row for part in parts)), ""),
         how="; ".join(dict.fromkeys(part.how for part in parts if part.how)),
     )
+    return with_original_cascades(merged)
 
 
 def _check_alike(parts: Sequence[Events]) -> Events:
     """Refuse files whose events cannot be put in one order. Returns one that stands for all."""
-    kinds = {_ordered_by(part): part for part in parts if len(part.user.codes)}
+    kinds = {_ordered_by(part): part for part in parts if len(part.user.codes) or not np.isnan(part.authors.time).all()}
     if len(kinds) > 1:
         (one, first), (other, second) = list(kinds.items())[:2]
         raise InputError(
@@ -54,7 +67,7 @@ def _check_alike(parts: Sequence[Events]) -> Events:
 def _ordered_by(part: Events) -> str:
     if part.time is not None:
         return "dates" if part.dated else "numbers for times"
-    return "no times" if part.position is None else "positions"
+    return "no times" if part.position is None else "only ids for an order" if part.ordered_by_ids else "positions"
 
 
 def _cascade_names(parts: Sequence[Events]) -> list[pa.Array]:
@@ -71,11 +84,11 @@ def _cascade_names(parts: Sequence[Events]) -> list[pa.Array]:
     ]
 
 
-def _join_ids(first: list[Ids], second: list[Ids]) -> tuple[Ids, Ids]:
-    united = unite(first + second)
-    names = united[0].names
-    codes = [ids.codes for ids in united]
-    return Ids(_join(codes[: len(first)]), names), Ids(_join(codes[len(first) :]), names)
+def _join_ids(*columns: list[Ids]) -> list[Ids]:
+    """Each column's parts end to end, all coded by one list of names."""
+    united = iter(unite([part for column in columns for part in column]))
+    parts = [list(islice(united, len(column))) for column in columns]
+    return [Ids(_join(part.codes for part in column), column[0].names) for column in parts]
 
 
 def _join(arrays: Iterable[NDArray[Any] | None]) -> NDArray[Any]:

@@ -32,6 +32,9 @@ class ReadOptions:
         since: Keep the cascades that start at or after this moment.
         until: Keep the events before this moment.
         exclude_users: Users to drop, with the cascades that they started: their ids, or a file that lists them.
+        post_column: In a table of posts, the column of each post's own id.
+        repost_of_column: In a table of posts, the column of the post that it reposts, which an original leaves empty.
+        trust_times: Take times as they stand, also if they look like placeholders, mixed units or spreadsheet days.
 
     Example:
         >>> options = iae_fast.ReadOptions(exclude_users=["spambot"])
@@ -53,9 +56,13 @@ class ReadOptions:
     since: Moment | None = None
     until: Moment | None = None
     exclude_users: str | Path | Collection[str] = ()
+    post_column: str | None = None
+    repost_of_column: str | None = None
+    trust_times: bool = False
 
     def __post_init__(self) -> None:
         boolean("ignore_times", self.ignore_times)
+        boolean("trust_times", self.trust_times)
         for name in ("day_first", "decimal_comma"):
             if getattr(self, name) is not None:
                 boolean(name, getattr(self, name))

@@ -7,15 +7,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from iae_fast.core.units import UNITS_PER_SECOND, unix_units_per_second
+from iae_fast.core.units import SECONDS_PER_DAY, UNITS_PER_SECOND, unix_units_per_second
 from iae_fast.core.wording import quote
 from iae_fast.errors import InputError
 from iae_fast.read.dates import parse_dates
 from iae_fast.read.events import BadRow, marks, plainly_typed, refuse
+from iae_fast.read.ids import NONE
 from iae_fast.read.options import Moment, ReadOptions, read_option
 from iae_kernels.support.arrays import Float64s
 
 NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_SPREADSHEET_DAYS, _DAY_OF_1970 = (36_526, 51_136), 25_569
 _GROUPING = "[ '\u00a0\u202f\u2019]"
 _WITH_POINT = rf"^(?:{NUMBER}|[-+]?[1-9]\d{{0,2}}(?:(?:,|{_GROUPING})\d{{3}})+(?:\.\d*)?)$"
 _WITH_COMMA = _WITH_POINT.replace(",|", "@|").replace(r"\.", ",").replace("@", r"\.")
@@ -72,7 +74,7 @@ def parse_plain(text: pa.Array | pa.ChunkedArray, options: ReadOptions) -> Times
 
 def _parse_spelled(cells: pa.Array | pa.ChunkedArray, options: ReadOptions) -> Times:
     text = pc.utf8_trim(cells, ' \t\u00a0"')
-    text = pc.if_else(pc.is_in(text, pa.array(["", "NA", "NaN", "nan", "NaT", "NULL", "null"])), None, text)
+    text = pc.if_else(pc.is_in(pc.ascii_lower(text), pa.array(["", "nat", *NONE])), None, text)
     if plain := parse_plain(text, options):
         return plain
     first = text.drop_null()[:1]
@@ -106,6 +108,16 @@ def refuse_grouping_points(text: pa.ChunkedArray, times: Times) -> None:
         return
     if marks(pc.match_substring_regex(text, r"^\s*(\d{0,3}|[1-9]\d{0,2}\.\d{3})\s*$")).all():
         refuse(marks(pc.match_substring(text, ".")), text, _ambiguous_number())
+
+
+def from_spreadsheet_days(times: Times) -> Times:
+    """A date that has lost its format is a count of days. Numbers that all mean 2000 to 2040 are taken so."""
+    values = times.values
+    if times.dated or not _SPREADSHEET_DAYS[0] <= np.fmax.reduce(values, initial=0) <= _SPREADSHEET_DAYS[1]:
+        return times
+    if np.nanmin(values) < _SPREADSHEET_DAYS[0]:
+        return times
+    return Times(np.round((values - _DAY_OF_1970) * SECONDS_PER_DAY, 3), dated=True)
 
 
 def parse_moment(moment: Moment, named: str, log: Times, day_first: bool | None = None) -> float:

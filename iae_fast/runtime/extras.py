@@ -6,6 +6,7 @@ from iae_fast.errors import IaeError
 
 _EXTRAS = {
     "cluster": ("Dask", ["distributed"]),
+    "excel": ("python-calamine and XlsxWriter", ["python_calamine", "xlsxwriter"]),
     "neural": ("PyTorch", ["torch"]),
     "report": ("Matplotlib and Jinja", ["jinja2", "matplotlib"]),
 }

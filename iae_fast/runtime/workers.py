@@ -1,6 +1,8 @@
 """Running tasks on threads, or on a Dask cluster through the same code."""
 
 import os
+import pickle
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
@@ -54,7 +56,7 @@ class Workers:
         if self.client is not None:
             executor = self.client.get_executor(pure=False)
             width = max(1, sum(self.client.nthreads().values()))
-            (shared,) = self.client.scatter([shared], broadcast=True, hash=False)
+            shared = _as_task(self.client, shared)
         pending: deque[Future[Result]] = deque()
 
         def oldest() -> Result:
@@ -80,6 +82,13 @@ class Workers:
     def run(self, *calls: Callable[[], Any]) -> list[Any]:
         """The results of different calls, which are begun in order on this machine's threads."""
         return list(self.local().map(lambda _, call: call(), None, calls))
+
+
+def _as_task(client: Any, shared: Any) -> Any:
+    """The scheduler keeps a task and can run it again. Scattered data would be lost with the workers that hold it."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        return client.submit(pickle.loads, pickle.dumps(shared, pickle.HIGHEST_PROTOCOL), pure=False)
 
 
 def check_workers(threads: int | None, cluster: Any) -> None:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from iae_fast.core.history import History
 from iae_fast.errors import InputError, ModelFileError
-from iae_fast.runtime.files import replacing
+from iae_fast.runtime.files import replacing, writable_target
 from iae_fast.settings import Settings
 from iae_fast.storage.checks import ArrayChecker, Inconsistent, require
 from iae_fast.storage.stored_log import checked_history, log_arrays
@@ -60,7 +60,20 @@ class ModelRecord(NamedTuple):
     report: dict[str, Any]
 
 
+def check_replaceable(path: str | os.PathLike[str]) -> None:
+    """A model may replace only a model: `fit -o *.csv` would otherwise write over the first log."""
+    if os.path.exists(target := writable_target(path)) and target.stat().st_size:
+        with open(target, "rb") as file:
+            if not _begins_as_model(file):
+                raise InputError(f"{path} exists and is not a model, so it is not replaced; choose another name.")
+
+
+def _begins_as_model(file: IO[bytes]) -> bool:
+    return file.read(_FIRST_NAME_AT + len(_HEADER))[_FIRST_NAME_AT:] == _HEADER.encode()
+
+
 def write_record(record: ModelRecord, path: str | os.PathLike[str]) -> None:
+    check_replaceable(path)
     log = record.history.log
     arrays = {LOG_PREFIX + name: array for name, array in log_arrays(log).items()}
     arrays |= {LEARNED_PREFIX + name: array for name, array in record.learned.items()}
@@ -118,7 +131,7 @@ def _read_archive(path: str | os.PathLike[str]) -> tuple[dict[str, Any], dict[st
     except OSError as error:
         raise ModelFileError(f"Cannot open the model {path}: {error.strerror}.") from error
     with file:
-        if file.read(_FIRST_NAME_AT + len(_HEADER))[_FIRST_NAME_AT:] != _HEADER.encode():
+        if not _begins_as_model(file):
             raise ModelFileError(f"{path} is not an iae-fast model. Make one with: iae-fast fit INPUT -o MODEL")
         try:
             with zipfile.ZipFile(file) as archive:
@@ -128,7 +141,7 @@ def _read_archive(path: str | os.PathLike[str]) -> tuple[dict[str, Any], dict[st
                     raise too_new(path, f"format {version}, and this release reads up to {FORMAT_VERSION}")
                 arrays = {name: _read_array(archive.open(f"{name}.npy")) for name in header["arrays"]}
                 return _OPTIONAL_HEADER | header | (_FORMAT_1_HEADER if version == 1 else {}), arrays
-        except ModelFileError:
+        except (ModelFileError, MemoryError):
             raise
         except Exception as error:  # damage can surface from zipfile, json or NumPy, as almost any error
             raise ModelFileError(f"The model {path} is damaged or cut short. Restore it, or fit it again.") from error

@@ -1,10 +1,11 @@
-"""Write tables as Parquet, CSV or JSON Lines, a batch at a time."""
+"""Write tables as Parquet, CSV, JSON Lines or a workbook, a batch at a time."""
 
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,14 +14,19 @@ import pyarrow.compute as pc
 from iae_fast.core.formulas import escape_formulas
 from iae_fast.core.text import text_buffers
 from iae_fast.errors import InputError
+from iae_fast.runtime.extras import require_extra
 from iae_fast.runtime.files import replacing
+from iae_fast.storage.workbook import MAX_ROWS, write_workbook
 
 _BATCH_CELLS = 1 << 20
+_EXCEL_YEARS = range(1901, 10_000)
 
 
 def check_format(path: str | os.PathLike[str]) -> None:
     if Path(path).suffix.lower() not in _WRITERS:
         raise InputError(f"Cannot tell which format to write to {path}; end its name in {', '.join(_WRITERS)}.")
+    if Path(path).suffix.lower() == ".xlsx":
+        require_extra("excel", f"Writing {path}")
 
 
 def write_tables(tables: Iterable[pa.Table], path: str | os.PathLike[str]) -> None:
@@ -74,6 +80,29 @@ def _write_json_lines(tables: Iterable[pa.Table], schema: pa.Schema, file: pa.Na
         file.write(text_buffers(pc.binary_join_element_wise(*pieces, "}\n", ""))[0])
 
 
+def _write_workbook(tables: Iterable[pa.Table], schema: pa.Schema, file: pa.NativeFile) -> None:
+    def cells(column: pa.Array) -> list[Any]:
+        if pa.types.is_timestamp(column.type):
+            moments = column.cast(pa.timestamp("us"))
+            in_calendar = all(year in _EXCEL_YEARS for year in pc.year(moments).drop_null().unique().to_pylist())
+            column = moments if in_calendar else _iso(column)
+        elif pa.types.is_nested(column.type):
+            column = _json(column)
+        elif pa.types.is_floating(column.type):
+            # Through text, so that a float32 shows the digits that it has in CSV.
+            column = pc.if_else(pc.is_finite(column), column.cast(pa.string()), None).cast(pa.float64())
+        values: list[Any] = column.to_pylist()
+        return values
+
+    # Cells are slow to write, so the rows are counted first.
+    kept, rows = [], 0
+    for batch in _batches(tables, schema):
+        if (rows := rows + len(batch)) > MAX_ROWS:
+            raise InputError(f"A workbook holds at most {MAX_ROWS:,} rows; write .parquet or .csv instead.")
+        kept.append(batch)
+    write_workbook((row for batch in kept for row in zip(*map(cells, batch.columns), strict=True)), schema.names, file)
+
+
 def _json(column: pa.Array) -> pa.Array:
     """Each value as JSON text."""
     if pa.types.is_nested(column.type):
@@ -98,7 +127,7 @@ def _json(column: pa.Array) -> pa.Array:
 
 def _iso(moments: pa.Array) -> pa.Array:
     # Without its zone a timestamp is formatted many times faster, and needs no zone database.
-    text = pc.binary_replace_slice(moments.cast(pa.timestamp(moments.type.unit)).cast(pa.string()), 10, 11, "T")
+    text = pc.replace_substring(moments.cast(pa.timestamp(moments.type.unit)).cast(pa.string()), " ", "T")
     return pc.binary_join_element_wise(text, "Z", "") if moments.type.tz else text
 
 
@@ -106,4 +135,5 @@ _WRITERS: dict[str, Callable[[Iterable[pa.Table], pa.Schema, pa.NativeFile], Non
     ".parquet": _write_parquet,
     ".csv": _write_csv,
     ".jsonl": _write_json_lines,
+    ".xlsx": _write_workbook,
 }

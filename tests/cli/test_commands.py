@@ -62,7 +62,7 @@ def test_fit_info_evaluate_rank_and_forecast(cli, files):
         (["fit", "train.csv", "-o", "model", "--learning-rate", "nan"], "--learning-rate must be above 0"),
         (["fit", "train.csv", "-o", "model", "--threads", "0"], "--threads"),
         (["rank", "model", "--cascades", "train.csv", "-o", "train.csv"], "also an input"),
-        (["rank", "model", "--source", "u1", "-o", "out.xlsx"], ".parquet"),
+        (["rank", "model", "--source", "u1", "-o", "out.ods"], ".parquet"),
         (["rank", "train.csv", "--source", "u1"], "not an iae-fast model"),
         (["evaluate", "model", "train.csv"], "was trained on"),
     ],
@@ -140,3 +140,21 @@ def test_a_command_does_not_import_pandas(tmp_path):
     imports = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stderr
     assert "pyarrow.compute" in imports
     assert "pandas.core" not in imports
+
+
+@pytest.mark.parametrize(
+    ("times", "shown"),
+    [
+        (["0000-01-01 00:00", "0000-01-02 00:00"], "0000-01-02T00:00:00Z"),
+        (["9999-12-31 22:00", "9999-12-31 23:00 -05:00"], "10000-01-01T04:00:00Z"),
+        (["1969-01-01 00:00", "1969-07-20 20:17"], "1969-07-20T20:17:00Z"),
+    ],
+)
+def test_any_year_can_be_shown(cli, tmp_path, times, shown):
+    (tmp_path / "log.csv").write_text("cascade,user,time\nm,a,{}\nm,b,{}\n".format(*times))
+    cli("fit", "log.csv", "-o", "years")
+    assert shown in cli("info", "years").stdout
+    assert shown in cli("forecast", "years", "--running").stdout
+    for name in ("out.xlsx", "out.csv"):
+        cli("prepare", "log.csv", "-o", name)
+    assert shown[:-1] in (tmp_path / "out.csv").read_text()

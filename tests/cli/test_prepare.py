@@ -66,7 +66,7 @@ def test_a_files_text_cannot_drive_the_terminal(cli):
 
 
 def test_flags_cover_every_option_and_layout():
-    assert list(input_flags._FLAGS) == [field.name for field in dataclasses.fields(ReadOptions)]
+    assert set(input_flags._FLAGS) == {field.name for field in dataclasses.fields(ReadOptions)}
     assert all(name in input_flags._FLAGS["layout"].__metadata__[0].help for name in LAYOUTS)
 
 

@@ -5,7 +5,7 @@ import pytest
 import iae_fast
 from iae_fast.errors import InputError
 from tests import naive
-from tests.logs import as_lists, random_log, table_of
+from tests.logs import as_lists, random_log, simulated_model, simulated_split, table_of
 
 TRAIN = random_log(0, cascades=150, users=2500, sources=8, longest=40)
 TEST = random_log(1, cascades=15, users=2600, sources=10, longest=40)
@@ -22,11 +22,16 @@ def ranking(model, given, **request):
     return iae_fast.rank(model, source, after=after, top=10**6, **request).to_pydict()
 
 
+def with_ties_by_popularity(model, log):
+    number = {user: number for number, user in enumerate(model.users()["user"].to_pylist())}
+    return [sorted(cascade, key=lambda event: (event[1], number.get(event[0], -1))) for cascade in as_lists(log)]
+
+
 @pytest.mark.parametrize("given", [0, 3])
 def test_audience_metrics_are_those_of_the_full_ranking(model, given):
     cases = [
         (ranking(model, cascade[: 1 + given])["user"], {user for user, _ in cascade[1 + given :]})
-        for cascade in as_lists(TEST)
+        for cascade in with_ties_by_popularity(model, TEST)
         if len(cascade) > 1 + given
     ]
     result = iae_fast.evaluate(model, TEST, given=given).summary()
@@ -40,14 +45,25 @@ def test_audience_metrics_are_those_of_the_full_ranking(model, given):
 
 def test_next_metrics_are_those_of_each_steps_ranking(model):
     test, ranks = random_log(2, cascades=25, users=200, sources=10, longest=10), []
-    for cascade in as_lists(test):
-        for step in range(1, len(cascade)):
-            users = ranking(model, cascade[:step], task="next")["user"]
-            ranks.append(users.index(cascade[step][0]) + 1 if cascade[step][0] in users else np.inf)
+    for cascade in with_ties_by_popularity(model, test):
+        for user, position in cascade[1:]:
+            tied = {other for other, place in cascade if place == position and other != user}
+            users = [other for other in ranking(model, cascade[:position], task="next")["user"] if other not in tied]
+            ranks.append(users.index(user) + 1 if user in users else np.inf)
     result, ranks = iae_fast.evaluate(model, test, "next").summary(), np.array(ranks)
     assert result["targets"] == len(ranks)
     assert 0 < result["hits@100"] == pytest.approx(np.mean(ranks <= 100))
     assert result["map@100"] == pytest.approx(np.mean((ranks <= 100) / ranks))
+
+
+@pytest.mark.parametrize("asked", [{"task": "next"}, {"given": 2}, {"task": "order", "given": 1}])
+def test_no_score_depends_on_the_row_order_of_ties(asked):
+    test = simulated_split().test.to_table()
+    test = test.set_column(3, "time", pa.array(test["time"].to_numpy() // 3600 * 3600))
+    model, shuffled = simulated_model(), test.take(np.random.default_rng(0).permutation(len(test)))
+    assert as_lists(shuffled) != as_lists(test)
+    scores = (model.evaluate(log, **asked).per_cascade.sort_by("cascade") for log in (test, shuffled))
+    assert next(scores).equals(next(scores))
 
 
 def test_order_is_the_share_of_pairs_put_right(model):
@@ -88,6 +104,24 @@ def test_trained_on_cascades_are_refused_but_reused_ids_are_not(ignore_times):
             iae_fast.evaluate(model, test)
     assert set(TEST["cascade"].to_pylist()) <= set(TRAIN["cascade"].to_pylist())
     assert iae_fast.evaluate(model, TEST).facts["cascades"] > 0
+
+
+@pytest.mark.parametrize("longest", [3, 40])
+@pytest.mark.parametrize("prefix", ["c", "renamed"])
+def test_the_training_log_is_refused_whatever_its_clock(prefix, longest):
+    model = iae_fast.fit(random_log(0, 150, 2500, 8, longest), "own")
+    log = random_log(0, 150, 2500, 8, longest, prefix)
+    time = log["time"].to_numpy()
+    changes = [time + 3600, time * 60, time // 4 * 4] if longest > 3 or prefix == "c" else [time + 3600]
+    for changed in changes:
+        with pytest.raises(InputError, match="was trained on"):
+            model.evaluate(log.set_column(2, "time", pa.array(changed)))
+
+
+def test_a_shifted_part_of_the_training_log_is_refused():
+    shifted = TRAIN[:200].set_column(2, "time", pa.array(TRAIN["time"][:200].to_numpy() + 3600))
+    with pytest.raises(InputError, match="was trained on"):
+        iae_fast.fit(TRAIN, "own").evaluate(pa.concat_tables([shifted, random_log(1, prefix="new")]))
 
 
 def test_a_cascade_that_has_grown_since_training_is_refused():

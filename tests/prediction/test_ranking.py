@@ -1,4 +1,5 @@
 import re
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -84,6 +85,13 @@ def test_explanations_are_true_counts():
         assert (int(shared), int(total)) == (sum(row["user"] in one for one in cited), len(cited))
         kinds.add((kind, who))
     assert len(kinds) >= 4
+
+
+def test_a_batch_is_explained_as_its_queries_are_one_by_one():
+    model, test = simulated_model(), simulated_split().test.take(np.arange(12))
+    ask = partial(model.rank, at="last-event", top=20, explain=True)
+    alone = [ask(cascades=test.take(np.array([number]))) for number in range(len(test))]
+    assert ask(cascades=test)["explanation"] == pa.concat_tables(alone)["explanation"]
 
 
 @pytest.mark.parametrize("container", [list, tuple, np.array, pd.Series, pl.Series, pa.array, iter])

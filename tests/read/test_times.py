@@ -67,3 +67,10 @@ def test_a_bad_time_is_refused_with_its_row(texts):
     with pytest.raises(BadRow) as caught:
         seconds(*texts)
     assert caught.value.row == 1
+
+
+def test_a_zones_abbreviation_is_its_offset():
+    assert seconds("1970-01-02 01:00:00 CET", "1970-01-02 02:00 CEST", "Thu Jan 01 19:00:00 EST 1970") == [86400] * 3
+    assert seconds("1970-01-02 05:30 IST", "1970-01-02 1:00 AM UTC+1", "1970-01-01 4:00 PM PST") == [86400] * 3
+    with pytest.raises(BadRow, match="unknown zone"):
+        seconds("1970-01-02 01:00:00 XYZ")

@@ -1,3 +1,4 @@
+import operator
 import os
 import signal
 
@@ -73,3 +74,15 @@ def test_a_bad_address_is_one_clear_error():
     pytest.importorskip("distributed")
     with pytest.raises(InputError, match="Cannot reach a Dask scheduler"):
         iae_fast.fit([["s", "a"]], cluster="nonsense://127.0.0.1:1")
+
+
+def test_every_worker_that_holds_the_shared_data_may_die(client):
+    client.wait_for_workers(2)
+
+    def tasks():
+        yield from range(10)
+        for process in client.run(os.getpid).values():
+            os.kill(process, signal.SIGKILL)
+        yield from range(10, 20)
+
+    assert list(Workers(1, client).map(operator.add, 100, tasks())) == list(range(100, 120))

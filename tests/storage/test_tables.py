@@ -54,4 +54,4 @@ def test_a_failure_leaves_the_older_file(tmp_path):
 
 def test_an_unknown_suffix_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"\.parquet, \.csv, \.jsonl"):
-        write_tables([TABLE], tmp_path / "out.xlsx")
+        write_tables([TABLE], tmp_path / "out.ods")

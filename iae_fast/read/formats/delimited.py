@@ -46,6 +46,19 @@ def find_header(file: InputFile, options: ReadOptions, least_known: int = 2) -> 
                 cells = cells_of(line, separator)
                 if separator != " " or _width(file.head[number + 1 :], " ") in (0, len(cells)):
                     best, shape = found, Shape(separator, cells, number + 1)
+    return shape and _widened(shape, file.head[shape.skipped :], known)
+
+
+def _widened(shape: Shape, lines: Sequence[str], known: frozenset[str]) -> Shape:
+    """Rows may all be wider than the header, if they end in empty cells or the last heading stands for a list."""
+    rows = [cells_of(line, shape.separator) for line in lines[:_TITLE_LINES] if line.strip()]
+    extra, last = len(rows[0]) - len(shape.columns) if rows else 0, simplify(shape.columns[-1])
+    if extra <= 0 or any(len(cells) != len(rows[0]) for cells in rows[:-1]):
+        return shape
+    # One cell more may instead be a row's name in front, which R leaves out of the header.
+    is_list = last not in known and (extra > 1 or re.search("list|feat", last))
+    if is_list or not any(any(cells[len(shape.columns) :]) for cells in rows):
+        return shape._replace(columns=shape.columns + [""] * extra)
     return shape
 
 
@@ -103,7 +116,7 @@ class DelimitedRows(Rows):
     def load(self, columns: Sequence[int]) -> list[pa.ChunkedArray]:
         if not self.body.size:
             return [pa.chunked_array([], pa.string()) for _ in columns]
-        self.open_column = self.width - 1 if self.file.ends_mid_line else None
+        self.open_column = self.columns[-1] if self.file.ends_mid_line else None
         try:
             table = self._parse(columns)
         except pa.ArrowInvalid:

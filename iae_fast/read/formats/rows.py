@@ -17,7 +17,7 @@ class Rows:
     """False where every cell is text that a person or a spreadsheet may have touched."""
     comma_for_decimals = False
     """Whether the file's form suggests a language that writes one and a half as 1,5."""
-    open_column: int | None = None
+    open_column: str | None = None
     """The column whose last cell may be cut off, because the file ends inside it."""
     made_up_ids = False
     """Whether the cascades were numbered for want of ids."""
@@ -29,6 +29,10 @@ class Rows:
 
     def load(self, columns: Sequence[int]) -> list[pa.ChunkedArray]:
         raise NotImplementedError
+
+    def mentions(self, column: str) -> bool:
+        """Whether the table may have a column that `columns` lacks, because those come from a sample."""
+        return False
 
     def locate(self, row: int) -> str:
         return f"{self.origin}, row {row + 1}"

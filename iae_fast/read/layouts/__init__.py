@@ -1,4 +1,4 @@
-"""The ways in which files lay out cascades. A new layout is one module and one line of `LAYOUTS`."""
+"""The ways in which files lay out cascades."""
 
 from typing import Protocol
 
@@ -7,18 +7,7 @@ from iae_fast.read.columns import UnknownColumns
 from iae_fast.read.events import Events
 from iae_fast.read.files import InputFile
 from iae_fast.read.formats import arrow
-from iae_fast.read.layouts import (
-    deephawkes,
-    digg,
-    forest,
-    konect,
-    mshgat,
-    netinf,
-    table,
-    topolstm,
-    twitter,
-    users_times,
-)
+from iae_fast.read.layouts import cascade_lines, digg, event_lines, netinf, table
 from iae_fast.read.options import ReadOptions, read_option
 
 
@@ -30,18 +19,19 @@ class Layout(Protocol):
 
 # The first to recognise a file reads it.
 LAYOUTS: dict[str, Layout] = {
-    "twitter": twitter,
     "table": table,
-    "konect": konect,
+    "konect": event_lines.KONECT,
+    "rumour-tree": event_lines.RUMOUR_TREE,
     "digg": digg,
     "netinf": netinf,
     "infopath": netinf,
-    "deephawkes": deephawkes,
-    "users-times": users_times,
-    "ms-hgat": mshgat,
-    "forest": forest,
-    "topo-lstm": topolstm,
+    "deephawkes": cascade_lines.DEEPHAWKES,
+    "users-times": cascade_lines.USERS_TIMES,
+    "ms-hgat": cascade_lines.MSHGAT,
+    "forest": cascade_lines.FOREST,
+    "topo-lstm": cascade_lines.TOPOLSTM,
     table.ONE_FILE_EACH: table,
+    "twitter": table,
 }
 
 
@@ -58,7 +48,7 @@ def read_events(file: InputFile, options: ReadOptions) -> Events:
         advice = "" if name else f" If it is no table, add {read_option('layout')}: {others}."
         raise InputError(f"{error}{advice}") from None
     except InputError as error:
-        if options.layout or name in (None, "table", "twitter"):
+        if options.layout or name in (None, "table"):
             raise
         advice = f"The file was taken for the {name} layout; {read_option('layout')} chooses another."
         raise InputError(f"{error} {advice}") from None

@@ -79,3 +79,16 @@ def test_authors_that_pandas_saved_as_floats_match_their_users(load):
 
 def test_rows_longer_than_a_block(load):
     assert len(load(f"cascade,user,time,text\nm,a,1,{'x' * 3_000_000}\nm,b,2,y\n")) == 2
+
+
+def test_rows_may_be_wider_than_the_header_only_at_their_end(load, refusal):
+    assert len(load("cascade,user,time\nm,a,1,\nm,b,2,\n")) == len(
+        load("cascade,user,time,x\nm,a,1,5,6,7\nm,b,2,5,6,7\n")
+    )
+    assert "expected 3 columns, found 4" in refusal("cascade,user,time\n1,m,a,1\n2,m,b,2\n")
+
+
+def test_dates_that_a_spreadsheet_turned_into_numbers(load):
+    text = "cascade,user,time\nm,a,45352\nm,b,45352.4166666667\n"
+    assert load(text) == load("cascade,user,time\nm,a,2024-03-01\nm,b,2024-03-01 10:00\n")
+    assert load(text, trust_times=True)[0][3] == load(text.replace(".4166666667", ""))[0][3] == 45352

@@ -7,7 +7,9 @@ RECORDS = [{"cascade": "m", "user": "b", "time": 2.5}, {"cascade": "m", "user": 
 TEXT = "".join(json.dumps(record) + "\n" for record in RECORDS)
 
 
-@pytest.mark.parametrize("text", [TEXT, "\ufeff" + TEXT.replace("\n", "\r\n\r\n"), json.dumps(RECORDS, indent=1)])
+@pytest.mark.parametrize(
+    "text", [TEXT, f"# March\n{TEXT}// end\n", "\ufeff" + TEXT.replace("\n", "\r\n\r\n"), json.dumps(RECORDS, indent=1)]
+)
 def test_lines_and_lists(load, text):
     assert load(text) == PREPARED
 

@@ -112,7 +112,9 @@ def test_damage_gives_cascades_or_a_message(save, layout):
                 chance.choices(b' ,;:/\t\n\r"%e.-\xff0', k=chance.randint(0, 2))
             )
         try:
-            table = prepare(save(bytes(damaged)), ReadOptions(layout=layout if attempt % 2 else None))
+            table = prepare(
+                save(bytes(damaged)), ReadOptions(layout=layout if attempt % 2 else None, trust_times=attempt < 40)
+            )
         except InputError:
             refused += 1
         else:

@@ -13,8 +13,8 @@ from iae_fast.core.matching import find_unnamed
 from iae_fast.core.units import in_units_of
 from iae_fast.core.vocabulary import Vocabulary
 from iae_fast.core.wording import count
+from iae_fast.data.join import join
 from iae_fast.errors import InputError
-from iae_fast.read.join import join
 from iae_fast.read.log import Log, excluded_users, read
 from iae_fast.read.options import ReadOptions, read_option
 from iae_kernels.support.arrays import Int32s

@@ -39,7 +39,7 @@ def join(old: Cascades, new: Cascades, joins: Int32s, excluded: pa.Array = _NOBO
     of_row, user_of_row, key_of_row = map(np.concatenate, zip(*rows, strict=True))
     of_author, author, author_time = map(np.concatenate, zip(*authors, strict=True))
     time: Float64s | None = key_of_row if old.timed else None
-    named_sources = Authors(of_author, Ids(author, users), author_time)
+    named_sources = Authors(of_author, Ids(author, users), author_time, np.ones(len(author), np.bool_))
     events = Events(
         "The new events", Ids(of_row, ids), Ids(user_of_row, users), time, key_of_row, named_sources, old.dated
     )
