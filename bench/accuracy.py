@@ -82,6 +82,12 @@ def mean_position_order(model, test):
     return score_cascades(held_out, found._replace(expected_position=place), model.history).means()["order"]
 
 
+def with_ties_shuffled(test):
+    cascade = np.repeat(np.arange(len(test)), test.sizes)
+    order = np.lexsort((np.random.default_rng(0).random(len(cascade)), test.position, cascade))
+    return replace(test, user=test.user[order])
+
+
 def on_test_data():
     tables, figure = defaultdict(list), Figure((6, 4.6), layout="constrained")
     axes = figure.subplots()
@@ -108,14 +114,14 @@ def on_test_data():
 
         if name in NEXT_SETS:
             tables["next"].append([name])
-            for end_token in (False, True):
-                means = [scores_of(model.ranker, test, "next", end_token=end_token).means() for model in models]
+            for part, end_token in ((test, False), (test, True), (with_ties_shuffled(test), True)):
+                means = [scores_of(model.ranker, part, "next", end_token=end_token).means() for model in models]
                 scores = (np.mean([one[metric] for one in means]) for metric in ("hits@10", "map@10", "hits@100"))
                 tables["next"][-1].append(" / ".join(f"{100 * score:.2f}" for score in scores))
     tables["audience"].append(["geometric mean", "", "", geometric([row[3] for row in tables["audience"]]), "", "", ""])
     header = ["set", "MAP", "best counting", "ratio", "95% interval of the gain", "order", "order by mean position"]
     print_table(header, tables["audience"])
-    print_table(["set", "users only", "end token counted"], tables["next"])
+    print_table(["set", "users only", "end token counted", "the same, with tied rows shuffled"], tables["next"])
     print_table(["set", "predicted / actual", "log error of `forecast`", "of mean past size"], tables["size"])
     axes.axline((0.01, 0.01), (1, 1), color="grey", linewidth=1)
     axes.set(xlabel="predicted probability", ylabel="share who adopted", title="Top 100 of each test source")

@@ -4,9 +4,10 @@ import io
 import logging
 import os
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from iae_fast.cli.backtest import backtest
 from iae_fast.cli.compare import compare
@@ -28,7 +29,19 @@ from iae_fast.version import __version__
 
 _INTERRUPTED = 130
 
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except typer.BadParameter as error:
+            # Typer passes on the wording of pydantic, which checks its flags.
+            error.message = error.message.removeprefix("Value error, ")
+            raise
+
+
 app = typer.Typer(
+    cls=_Commands,
     help="Predict who will share a message, and in what order. Start with: iae-fast demo",
     no_args_is_help=True,
     add_completion=False,

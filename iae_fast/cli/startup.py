@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from importlib.abc import MetaPathFinder
 
@@ -19,6 +20,8 @@ def start_quickly() -> None:
     # Looking for cycles among Numba's objects, while they load and again at exit, slows every short command.
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
+    # Nothing here multiplies large matrices, and idle BLAS threads would spin while ours work.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if sys.argv[1:] and _FLAGS_THAT_READ_NOTHING.isdisjoint(sys.argv):
         _import_pyarrow_without_pandas()
 

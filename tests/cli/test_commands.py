@@ -158,3 +158,7 @@ def test_any_year_can_be_shown(cli, tmp_path, times, shown):
     for name in ("out.xlsx", "out.csv"):
         cli("prepare", "log.csv", "-o", name)
     assert shown[:-1] in (tmp_path / "out.csv").read_text()
+
+
+def test_a_wrong_choice_is_said_plainly(cli):
+    assert "'--task': 'soon' is not one of" in cli("rank", "model", "--task", "soon", ok=False).stderr

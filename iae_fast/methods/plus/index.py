@@ -24,7 +24,9 @@ class Index:
         if stops is None:
             stops = log.offsets[1:]
         else:
-            self.popularity = np.bincount(log.user[spans(starts, stops - starts)[1]], minlength=history.users)
+            later = spans(stops, log.offsets[1 : len(stops) + 1] - stops)[1]
+            unsummed = np.append(log.user[later], log.user[log.offsets[len(stops)] :])
+            self.popularity = history.popularity - np.bincount(unsummed, minlength=history.users)
             by_popularity = np.argsort(-self.popularity, kind="stable")[: np.count_nonzero(self.popularity)]
         timeline, sources, log_sizes = ordered.timeline, log.user[starts], np.log(stops - starts)
         events = TimedEvents(

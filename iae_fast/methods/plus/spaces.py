@@ -70,6 +70,6 @@ def _train(settings: Settings, task: _Task) -> _Trained:
     kept_offsets, kept = spans(offsets[:-1], np.minimum(sizes, MAX_SLOTS))
     for space in np.flatnonzero(sizes > MAX_SLOTS):
         own = values[offsets[space] : offsets[space + 1]]
-        best = np.argsort(-(own[:, COUNT] + _CLOSENESS_WEIGHT * own[:, CLOSENESS]), kind="stable")[:MAX_SLOTS]
-        kept[kept_offsets[space] : kept_offsets[space + 1]] = offsets[space] + best
-    return _Trained(kept, values[kept], triples)
+        best = np.argpartition(-(own[:, COUNT] + _CLOSENESS_WEIGHT * own[:, CLOSENESS]), MAX_SLOTS)[:MAX_SLOTS]
+        kept[kept_offsets[space] : kept_offsets[space + 1]] = offsets[space] + np.sort(best)
+    return _Trained(kept, values.take(kept, axis=0), triples)

@@ -8,6 +8,7 @@ import numpy as np
 from iae_fast.core.history import History, groups
 from iae_kernels.plus.timeline import Timeline
 from iae_kernels.support.arrays import Float64s, Int32s, UInt32s
+from iae_kernels.support.indexing import pick
 from iae_kernels.support.radix import sort_keys
 
 _LAST_TICK = 2**32 - 1
@@ -18,6 +19,7 @@ class Clock:
     """Counts a log's events in order of time. A log whose cascades share no clock is taken in the order that it has."""
 
     def __init__(self, time: Float64s | None, events: int) -> None:
+        """`time` is overwritten."""
         self._events, self._last = events, -np.inf
         if time is None:
             self.event_at: Int32s = np.arange(events, dtype=np.int32)
@@ -36,8 +38,8 @@ class Clock:
         return counts
 
     def _ticks(self, time: Float64s) -> UInt32s:
-        """Times as 32-bit numbers."""
-        ticks: Float64s = time / 2
+        """Times as 32-bit numbers. The argument is overwritten."""
+        ticks: Float64s = np.divide(time, 2, out=time)
         ticks -= self._half_first
         ticks *= (_LAST_TICK - _SPARE_TICKS) / self._half_span
         ticks += 1
@@ -65,7 +67,8 @@ class OrderedLog:
         history, log, events = self.history, self.history.log, len(self.history.log.user)
         event_at, clock = self.clock.event_at, np.empty(events, np.int32)
         clock[event_at] = np.arange(events, dtype=np.int32)
-        postings = groups(log.user[event_at], history.users)
+        postings = groups(pick(log.user, event_at), history.users)
+        posting_event = pick(event_at, postings.members)
         return Timeline(
             offsets=log.offsets,
             start_time=self._start_time,
@@ -74,9 +77,10 @@ class OrderedLog:
             user=log.user,
             time=log.time,
             clock=clock,
-            cascade_of=history.cascade_of,
             event_at=event_at,
             posting=postings.members,
+            posting_event=posting_event,
+            posting_cascade=pick(np.repeat(np.arange(len(log), dtype=np.int32), log.sizes), posting_event),
             posting_offsets=postings.offsets,
             own_offsets=history.by_source.offsets,
             own=history.by_source.members,

@@ -63,8 +63,7 @@ def find_direct_neighbours(index: LogIndex, queries: IndexedQueries, query: int,
         rarity = 1 / np.log(neighbours.popularity[number] + _RARITY_OFFSET)
         total_rarity += rarity
         for posting in range(low, high):
-            past = log.event_at[log.posting[posting]]
-            cascade = log.cascade_of[past]
+            past, cascade = log.posting_event[posting], log.posting_cascade[posting]
             if cascade == logged:
                 continue
             neighbour, found = _find_or_add(log, visible, neighbours, cascade, found)
@@ -107,7 +106,7 @@ def find_two_hop_neighbours(
         postings = visible_postings(log, users[number], visible)
         low, _, high = _nearest_postings(log, postings, queries.now[query], limits.TWO_HOP_POSTINGS)
         for posting in range(low, high):
-            cascade = log.cascade_of[log.event_at[log.posting[posting]]]
+            cascade = log.posting_cascade[posting]
             if cascade != queries.logged[query]:
                 neighbour, found = _find_or_add(log, visible, neighbours, cascade, found)
                 neighbours.overlap[neighbour] += user_weights[number]

@@ -19,9 +19,11 @@ class Timeline(NamedTuple):
     user: Int32s
     time: Float64s  # a source's may be unknown
     clock: Int32s
-    cascade_of: Int32s
     event_at: Int32s  # by clock
-    posting: Int32s  # the clocks of each user's events, rising
+    # Each user's events side by side, so that reading them waits for memory only once.
+    posting: Int32s  # their clocks, rising
+    posting_event: Int32s
+    posting_cascade: Int32s
     # Per user.
     posting_offsets: Int64s
     own_offsets: Int64s  # into `own`

@@ -119,8 +119,7 @@ def _fill_joined(
         read, followers, late_followers, continued = 0, 0.0, 0.0, 0
         while last > first and read < POSTINGS:
             last -= 1
-            event = log.event_at[log.posting[last]]
-            past = log.cascade_of[event]
+            event, past = log.posting_event[last], log.posting_cascade[last]
             if past == view.logged:
                 continue
             stop, ahead = visible_stop(log, past, view.visible), event + 1
@@ -174,8 +173,9 @@ def _fill_whole_log(log: Timeline, norms: Norms, view: View, now: float, row: Fl
     row[SIZE_COLUMN.staleness] = log_wait(now - view.until, norms.short_wait)
     if view.visible and np.isfinite(view.until):
         events = min(view.visible, LATEST_EVENTS)
-        event = log.event_at[view.visible - events]
-        since = log.time[event] if not np.isnan(log.time[event]) else log.start_time[log.cascade_of[event]]
+        since = log.time[log.event_at[view.visible - events]]
+        if np.isnan(since):  # only a source's time can be unknown
+            since = log.start_time[visible_cascades(log, view.visible - events)]
         row[SIZE_COLUMN.latest_gap] = log_wait(view.until - since, norms.short_wait) - logarithm(np.float32(events))
     past, read = visible_cascades(log, view.visible), 0
     while past > 0 and read < LATEST_CASCADES:
