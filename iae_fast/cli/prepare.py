@@ -33,7 +33,8 @@ def prepare(
     inputs: Inputs = None,
     *,
     output: Annotated[
-        Path | None, _file("--output", "-o", help="A .parquet, .csv or .jsonl file: the log, or its training part.")
+        Path | None,
+        _file("--output", "-o", help="A .parquet, .csv, .jsonl or .xlsx file: the log, or its training part."),
     ] = None,
     test_output: Annotated[Path | None, _file(help="Split the log, and write its test part here.")] = None,
     valid_output: Annotated[Path | None, _file(help="Also hold out a validation part, and write it here.")] = None,

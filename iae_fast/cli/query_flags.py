@@ -31,7 +31,7 @@ At = Annotated[
 ]
 Within = Annotated[str | None, within_flag("until the cascade ends")]
 Output = Annotated[
-    Path | None, typer.Option("--output", "-o", help="Write .parquet, .csv or .jsonl in place of the printed table.")
+    Path | None, typer.Option("--output", "-o", help="Write .parquet, .csv, .jsonl or .xlsx instead of printing.")
 ]
 
 

@@ -26,7 +26,7 @@ Split = Annotated[
 ]
 Seeds = Annotated[int, typer.Option(help="Fit each method so many times, from --seed up.")]
 Output = Annotated[
-    Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the results as .csv, .parquet or .jsonl.")
+    Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write .csv, .parquet, .jsonl or .xlsx.")
 ]
 Report = Annotated[Path | None, typer.Option(metavar="OUT.html", help="Write one page with the tables and plots.")]
 

@@ -8,12 +8,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from iae_fast.core.formulas import unescape_formulas
+from iae_fast.core.vocabulary import hashes_of
 from iae_fast.read.events import BadRow, Ids, marks, plainly_typed, refuse, without_views
 from iae_kernels.support.arrays import Int32s
 
 NONE = ("na", "n/a", "nan", "none", "null", "nil", "<na>", "#n/a", "\\n", "-", "false", "undefined", "[]")
 """How R, pandas, databases and spreadsheets spell an empty cell, in lower case."""
 
+_WORTH_HASHING = 200_000
 _ROUNDED = r"^\d([.,]\d+)?E\+\d\d$|^\d\.\d+e\+(1[5-9]|[2-9]\d)$"
 _WHOLE_FLOAT = rf"(?i)^(-?\d+\.0|{'|'.join(map(re.escape, NONE))})?$"
 
@@ -86,11 +88,28 @@ def distinct(column: pa.Array | pa.ChunkedArray) -> Ids:
         chunks = column.cast(pa.dictionary(pa.int32(), column.type.value_type)).unify_dictionaries().chunks
         codes, used = distinct(pa.chunked_array([chunk.indices for chunk in chunks]))
         return Ids(codes, chunks[0].dictionary.take(used))
+    column = plainly_typed(column)
+    if pa.types.is_string(column.type) and len(column) > _WORTH_HASHING:
+        return _distinct_by_hash(column)
     # The chunks of the result share one dictionary.
-    chunks = pc.dictionary_encode(plainly_typed(column)).chunks
+    chunks = pc.dictionary_encode(column).chunks
     if not chunks:
-        return Ids(np.empty(0, np.int32), pa.array([], getattr(column.type, "value_type", column.type)))
+        return Ids(np.empty(0, np.int32), pa.array([], column.type))
     return Ids(np.concatenate([chunk.indices.fill_null(-1) for chunk in chunks]), chunks[-1].dictionary)
+
+
+def _distinct_by_hash(column: pa.ChunkedArray) -> Ids:
+    """By the 64 bits that a `Vocabulary` knows an id by, which Arrow compares in half the time of texts."""
+    hashes = (
+        pa.array(hashes_of(chunk), mask=marks(chunk.is_null()) if chunk.null_count else None) for chunk in column.chunks
+    )
+    codes = distinct(pa.chunked_array(hashes)).codes
+    parts, names, known = np.split(codes, np.cumsum([len(chunk) for chunk in column.chunks])[:-1]), [], -1
+    for chunk, part in zip(column.chunks, parts, strict=True):
+        highest = np.maximum.accumulate(np.append(known, part))
+        names.append(chunk.filter(highest[1:] > highest[:-1]))
+        known = highest[-1]
+    return Ids(codes, pa.concat_arrays(names))
 
 
 def _as_text(values: pa.Array) -> pa.Array:

@@ -1,10 +1,12 @@
 from datetime import UTC, datetime
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 from iae_fast import prepare
 from iae_fast.errors import InputError
+from iae_fast.read import ids
 from tests.read import naive
 
 PREPARED = [("1", "a", 0, 1), ("1", "7", 1, 2)]
@@ -64,3 +66,13 @@ def test_polars_categories_and_lazy_frames():
     polars = pytest.importorskip("polars")
     frame = polars.LazyFrame({"cascade": ["1", "1"], "user": ["7", "a"], "time": ["2", "1"]})
     assert naive.rows(prepare(frame.cast({"user": polars.Categorical}))) == PREPARED
+
+
+def test_a_long_column_of_ids_is_coded_as_a_short_one_is(monkeypatch):
+    random = np.random.default_rng(0)
+    chunks = [[None if user < 3 else f"u{user}" for user in random.integers(0, 90, size)] for size in (50, 0, 1, 300)]
+    column = pa.chunked_array(chunks, pa.string())
+    expected = ids.encode_ids(column)
+    monkeypatch.setattr(ids, "_WORTH_HASHING", 0)
+    assert ids.encode_ids(column).names == expected.names
+    assert ids.encode_ids(column).codes.tolist() == expected.codes.tolist()
