@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 
 import iae_fast
 from bench.tables import geometric, print_table
+from iae_fast.backtesting.round_tables import adopted_rows
 from iae_fast.data.datasets import load_dataset
 from iae_fast.data.split import split_cascades
 from iae_fast.evaluation.bootstrap import interval, resample
@@ -28,7 +29,6 @@ from iae_fast.methods.plus.training import train as train_plus
 from iae_fast.prediction.ranking import RankingRequest, top_rows
 from iae_fast.prediction.standings import standings
 from iae_fast.runtime.workers import Workers
-from iae_fast.study.round_tables import adopted_rows
 from iae_kernels.plus.columns import CANDIDATE, USER_STAT
 from iae_kernels.plus.silent import CLOSENESS
 

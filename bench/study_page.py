@@ -8,8 +8,8 @@ import numpy as np
 from iae_fast.core.wording import count
 from iae_fast.evaluation.bootstrap import paired_p, resample
 from iae_fast.methods import METHODS, NEURAL
+from iae_fast.pages.plots import sweep_plot, time_plot
 from iae_fast.runtime.files import replacing
-from iae_fast.study.report.plots import sweep_plot, time_plot
 from iae_fast.study.statistics import mean_scores
 from iae_fast.study.tables import spell_p
 
@@ -191,7 +191,7 @@ def write_page(docs, studied, machine):
     files = {
         "study.md": page,
         "figures/study-time.svg": time_plot(list(results[PLOTTED].values()), "map"),
-        "figures/study-epochs.svg": sweep_plot(sweeps[PLOTTED]["epochs"]),
+        "figures/study-epochs.svg": sweep_plot(sweeps[PLOTTED]["epochs"].results.to_pylist(), "epochs", "map"),
     }
     for name, text in files.items():
         with replacing(docs / name) as scratch:

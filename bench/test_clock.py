@@ -1,7 +1,6 @@
 """Accuracy on logs with a real clock, and the speed of keeping a model up to date."""
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
 
@@ -9,7 +8,7 @@ import iae_fast
 from bench.logs import csv_of
 from bench.size_peers import Trees
 from bench.tables import geometric
-from bench.timed_sets import AGE_HOURS, FILES, FOLLOWED_HOURS, HORIZON_HOURS, timed_set
+from bench.timed_sets import AGE_HOURS, FILES, FOLLOWED_HOURS, HORIZON_HOURS, timed_set, whole_dataset
 from bench.timing import cli, once, timed
 from iae_fast.data.split import split_cascades
 from iae_fast.evaluation.bootstrap import paired_p, resample
@@ -114,10 +113,6 @@ def test_the_top_of_a_forecast_is_not_long_silent(name, until, real_data, record
     silent = int(np.sum(log.end - top["last_event"].to_numpy() >= long))
     record(f"silent in top 20, {name}", **{until: silent})
     assert silent <= 1
-
-
-def whole_dataset(name):
-    return read(pa.concat_tables(filter(None, iae_fast.dataset_tables(name)))).cascades
 
 
 @pytest.mark.parametrize("name", OPEN_SETS)

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
+import iae_fast
 from iae_fast.core.cascades import Cascades
 from iae_fast.read.log import read
 
@@ -42,3 +44,7 @@ class TimedSet(NamedTuple):
 def timed_set(name):
     paths = sorted(Path(os.environ["IAE_FAST_DATA"]).glob(FILES[name]))
     return TimedSet(read(paths, quiet=True).cascades, 1 if name == "memetracker" else 3600)
+
+
+def whole_dataset(name):
+    return read(pa.concat_tables(filter(None, iae_fast.dataset_tables(name)))).cascades

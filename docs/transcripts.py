@@ -23,7 +23,8 @@ def with_fresh_output(page):
             done = subprocess.run(line.removeprefix(PROMPT), shell=True, cwd=folder, env=environment, **streams)
             if done.returncode:
                 raise RuntimeError(f"{line}{done.stdout}")
-            return line + re.sub("^Compiling kernels.*\n", "", done.stdout, flags=re.MULTILINE)
+            output = done.stdout.replace(data, "DATA") if (data := os.environ.get("IAE_FAST_DATA")) else done.stdout
+            return line + re.sub("^Compiling kernels.*\n", "", output, flags=re.MULTILINE)
 
         def transcript(block):
             return "".join(run(line) for line in block[0].splitlines(keepends=True) if line.startswith(PROMPT))

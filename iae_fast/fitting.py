@@ -2,7 +2,6 @@
 
 import logging
 import os
-from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
@@ -11,12 +10,13 @@ from iae_fast.core.history import History
 from iae_fast.errors import argument
 from iae_fast.methods import find_method
 from iae_fast.methods.base import Job
+from iae_fast.methods.defaults import with_defaults
 from iae_fast.model import Model
 from iae_fast.read.graph import edges_of
 from iae_fast.read.log import Log, read
 from iae_fast.read.options import DEFAULTS, ReadOptions
 from iae_fast.runtime.workers import open_workers
-from iae_fast.settings import DEFAULT_METHOD, METHOD_SETTINGS, Settings, Solver
+from iae_fast.settings import DEFAULT_METHOD, Settings, Solver
 
 logger = logging.getLogger(__name__)
 
@@ -74,15 +74,3 @@ def fit(
         edges = edges_of(graph)
         history = History.to_train_on(read(log, options).cascades)
         return Model(settings, history, chosen.train(Job(history, settings, workers, edges)))
-
-
-def with_defaults(settings: Settings) -> Settings:
-    """Fill in the method's defaults, and drop, with a note, the settings that it does not have."""
-    defaults = find_method(settings.method).defaults
-    values: dict[str, Any] = {}
-    for name in METHOD_SETTINGS:
-        value = getattr(settings, name)
-        if name not in defaults and value is not None:
-            logger.info(f"{settings.method} does not use {argument(name)}.")
-        values[name] = (defaults[name] if value is None else value) if name in defaults else None
-    return replace(settings, **values)

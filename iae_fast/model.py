@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
 import numpy as np
 import pyarrow as pa
 
-from iae_fast.core.cascades import Cascades
 from iae_fast.core.durations import Duration, parse_duration
 from iae_fast.core.history import History
 from iae_fast.core.moments import describe_moment
@@ -26,11 +25,12 @@ from iae_fast.prediction.ranking import ranking_request, ranking_tables
 from iae_fast.prediction.when import require_shared_clock
 from iae_fast.read.options import DEFAULTS, Moment, ReadOptions, read_option
 from iae_fast.runtime.arguments import boolean, check_type
-from iae_fast.runtime.workers import Workers, check_workers, open_workers
+from iae_fast.runtime.workers import check_workers, open_workers
 from iae_fast.settings import RankTask, Settings, Task
 from iae_fast.storage.model_file import ModelRecord, Provenance, write_record
 
 if TYPE_CHECKING:
+    from iae_fast.decisions.candidates import Candidates
     from iae_fast.evaluation.scoring import Evaluation
     from iae_fast.read.log import Log
 
@@ -294,14 +294,96 @@ class Model:
                 "Fit it again on the old and the new events together."
             )
         with open_workers(threads) as workers:
-            return self.on_log(updated_log(self.history, log, kept, options), workers, refit)
+            job = Job(History.to_train_on(updated_log(self.history, log, kept, options)), self.settings, workers)
+            if refit or not self._method.can_read(self._provenance):
+                return Model(self.settings, job.history, self._method.train(job))
+            return Model(self.settings, job.history, self._method.brought_up_to_date(job, self.history, self._learned))
 
-    def on_log(self, log: Cascades, workers: Workers, refit: bool = False) -> "Model":
-        # For `update` and the replay of a backtest, which have the whole new log at hand.
-        job = Job(History.to_train_on(log), self.settings, workers)
-        if refit or self._method.update is None or not self._method.can_read(self._provenance):
-            return Model(self.settings, job.history, self._method.train(job))
-        return Model(self.settings, job.history, self._method.update(job, self.history, self._learned))
+    def seeds(
+        self,
+        top: int | None = None,
+        *,
+        candidates: "Candidates | None" = None,
+        targets: UserIds | os.PathLike[str] | None = None,
+        budget: float | None = None,
+        within: Duration | None = None,
+        threads: int | None = None,
+    ) -> pa.Table:
+        """Choose the accounts whose one post each would reach the most distinct people. This needs "iae-plus".
+
+        It is a prediction from past posts, and not a measured effect of paying someone. One lucky post in the past
+        counts for little.
+
+        Args:
+            top: How many accounts to choose. The default is 10.
+            candidates: The accounts to choose from: ids, a dict from id to cost, a table with the columns `user` and
+                `cost`, or the `Path` of a file. The default is every account that has started a cascade.
+            targets: Count only these users. A `Path` names a file that lists them.
+            budget: In place of `top`, the most that the chosen candidates may cost together.
+            within: Count only the shares within this time of a post. The default is until its cascade ends.
+            threads: How many threads to use. The default is one for each core.
+
+        Returns:
+            One row for each pick, with `rank`, `user`, the people that it adds (`gain`) and their running `total`. With
+            a budget, it also has each pick's `cost` and what has been `spent` so far.
+
+        Example:
+            >>> log = [["ann", "a", "b", "c"], ["bob", "a", "b", "c"], ["cy", "x", "y"]] * 30
+            >>> iae_fast.fit(log).seeds(2)["user"].to_pylist()[1]
+            'cy'
+        """
+        from iae_fast.decisions.seeds import seed_request, seed_table
+
+        with open_workers(threads) as workers:
+            request = seed_request(self.history, top, candidates, targets, budget, within)
+            self._retrain_if_outdated(threads)
+            return seed_table(self.ranker, request, workers)
+
+    def watch(
+        self, top: int | None = None, *, candidates: "Candidates | None" = None, threads: int | None = None
+    ) -> pa.Table:
+        """Choose the accounts to follow so as to hear of the most cascades, as early as possible.
+
+        Args:
+            top: How many accounts to choose. The default is 20.
+            candidates: The accounts to choose from: ids, or the `Path` of a file. The default is every known account.
+            threads: How many threads to use. The default is one for each core.
+
+        Returns:
+            One row for each pick, with `rank`, `user`, `gain` and the running `total`. The total is the share of the
+            adoptions in later cascades that can be expected to come after a watched account has joined their cascade.
+
+        Example:
+            >>> iae_fast.fit([[f"s{n}", "early", "late"] for n in range(20)], "own").watch(1).to_pylist()
+            [{'rank': 1, 'user': 'early', 'gain': 0.5, 'total': 0.5}]
+        """
+        from iae_fast.decisions.watch import watch_table
+
+        with open_workers(threads) as workers:
+            return watch_table(self.history, top, candidates, workers)
+
+    def report(
+        self, path: str | os.PathLike[str], *, within: Duration | None = None, threads: int | None = None
+    ) -> list[str]:
+        """Write one HTML page for an analyst: running cascades, whom to watch and to seed, and how far to trust that.
+
+        Args:
+            path: The file to write. It needs no other file and no network.
+            within: The horizon. The default is a day, or about as long as the log's cascades usually last.
+            threads: How many threads to use. The default is one for each core.
+
+        Returns:
+            The sentences of the page's summary.
+
+        Example:
+            >>> iae_fast.fit(iae_fast.simulate(300)).report("report.html")[0].startswith("The log holds")
+            True
+        """
+        from iae_fast.pages.analyst_page import write_analyst_page
+
+        with open_workers(threads) as workers:
+            self._retrain_if_outdated(threads)
+            return write_analyst_page(path, self.ranker, self.settings, within, workers)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to one file, which also holds its whole training log.
@@ -400,3 +482,6 @@ rank_batches = _as_function(Model.rank_batches)
 forecast = _as_function(Model.forecast)
 evaluate = _as_function(Model.evaluate)
 update = _as_function(Model.update)
+seeds = _as_function(Model.seeds)
+watch = _as_function(Model.watch)
+report = _as_function(Model.report)

@@ -16,6 +16,7 @@ DEFAULT_TOP = 20
 DEFAULT_TEST_SHARE = 0.2
 RANGE_QUANTILES = (0.1, 0.9)
 """Of a forecast's range."""
+DEFAULT_SEEDS, DEFAULT_WATCHED = 10, 20
 DEFAULT_MOMENTS = 40
 NEXT_STEPS = 199
 """The task `next` is judged on so many steps of a cascade, as in published tables."""

@@ -85,3 +85,11 @@ def network(weights, inputs, base):
     hidden = np.maximum(inputs @ weights[:-2], 0)
     scores = base + hidden @ weights[-2]
     return scores - np.log(np.exp(scores).sum()), hidden @ weights[-1]
+
+
+def watch_coverage(cascades, watched):
+    warned = 0
+    for cascade in cascades:
+        heard = min((position for user, position in cascade if user in watched), default=float("inf"))
+        warned += sum(position > heard for _, position in cascade)
+    return warned / sum(len(cascade) - 1 for cascade in cascades)

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import iae_fast
-from docs.generate import GENERATED, ROOT, WITH_TRANSCRIPTS
+from docs.generate import GENERATED, ROOT, TUTORIAL, WITH_TRANSCRIPTS
 from docs.reference import SECTIONS
 from docs.transcripts import BLOCK, MAKE_LOG, with_fresh_output
 
@@ -28,8 +28,11 @@ def test_the_reference_covers_every_export():
     assert set(iae_fast.__all__) - listed - set(vars(iae_fast.Model)) == {"__version__"}
 
 
-@pytest.mark.parametrize("name", WITH_TRANSCRIPTS)
-def test_the_commands_run_and_print_what_is_shown(name):
+@pytest.mark.parametrize("name", [*WITH_TRANSCRIPTS, TUTORIAL])
+def test_the_commands_run_and_print_what_is_shown(name, request):
+    if name == TUTORIAL:
+        request.getfixturevalue("real_data")
+
     def outline(page):
         """Each line's first word, without digits: figures and near ties differ between processors."""
         return [re.sub(r"[\d.,]+", "", line).split()[:1] for line in "".join(BLOCK.findall(page)).splitlines()]

@@ -20,10 +20,13 @@ from iae_fast.cli.forecast import forecast
 from iae_fast.cli.info import info
 from iae_fast.cli.prepare import prepare
 from iae_fast.cli.rank import rank
+from iae_fast.cli.report import report
+from iae_fast.cli.seeds import seeds
 from iae_fast.cli.startup import start_quickly
 from iae_fast.cli.sweep import sweep
 from iae_fast.cli.terminal import NoteHandler, note
 from iae_fast.cli.update import update
+from iae_fast.cli.watch import watch
 from iae_fast.errors import IaeError, spell_arguments
 from iae_fast.version import __version__
 
@@ -49,7 +52,23 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo, prepare, fit, update, rank, forecast, evaluate, backtest, compare, sweep, info, datasets):
+for command in (
+    demo,
+    prepare,
+    fit,
+    update,
+    rank,
+    forecast,
+    seeds,
+    watch,
+    report,
+    evaluate,
+    backtest,
+    compare,
+    sweep,
+    info,
+    datasets,
+):
     app.command()(command)
 
 

@@ -39,10 +39,6 @@ def check_study_outputs(
     output: Path | None, report: Path | None, inputs: Iterable[str | Path | None], more: Iterable[Path] = ()
 ) -> None:
     check_table_outputs([output], inputs, [report, *more])
-    if report:
-        from iae_fast.study.report.html import check_report_extra
-
-        check_report_extra()
 
 
 def chosen_parts(

@@ -35,6 +35,12 @@ def length_of_day(log: Cascades) -> float | None:
     return per_second and SECONDS_PER_DAY * per_second
 
 
+def describe_as_date(moment: float, log: Cascades) -> str:
+    """To the second, if the log has dates or Unix times. Any other time stays a number."""
+    per_second = units_per_second(log)
+    return describe_moment(moment // per_second, dated=True) if per_second else describe_moment(moment, dated=False)
+
+
 def in_units_of(log: Cascades, other: Cascades) -> Cascades:
     """Other cascades with their times in the unit of a model's log. Refuses them where that cannot be certain."""
     if not (log.timed and other.timed):

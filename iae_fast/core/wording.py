@@ -4,7 +4,8 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-_LONGEST_QUOTE, _LONGEST_LISTING = 60, 12
+SEEDS_CAVEAT = "This is a prediction from past posts, not a measured effect of paying someone."
+_LONGEST_QUOTE, _LONGEST_LISTING, _LONGEST_ID = 60, 12, 160
 
 
 def count(number: int, noun: str) -> str:
@@ -20,6 +21,12 @@ def quote(value: object) -> str:
 def listing(names: Sequence[str]) -> str:
     more = len(names) - _LONGEST_LISTING
     return ", ".join(map(quote, names[:_LONGEST_LISTING])) + (f" and {more} more" if more > 0 else "")
+
+
+def shortened(text: str, longest: int = _LONGEST_ID) -> str:
+    """With its beginning and its end, since ids such as links differ at the end."""
+    text = plain(text if len(text) <= 2 * longest else text[:longest] + text[-longest:])
+    return text if len(text) <= longest else f"{text[: longest // 2]}…{text[-(longest // 2) + 1 :]}"
 
 
 def plain(text: str) -> str:

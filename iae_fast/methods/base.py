@@ -128,5 +128,8 @@ class Method:
     def provenance(self) -> Provenance:
         return Provenance(__version__, self.revision, self.features)
 
+    def brought_up_to_date(self, job: Job, old_history: History, learned: Learned) -> Learned:
+        return self.train(job) if self.update is None else self.update(job, old_history, learned)
+
     def can_read(self, stored: Provenance) -> bool:
         return stored.revision == self.revision and stored.features == self.features

@@ -1,6 +1,7 @@
 """The four ways to ask: about chosen sources, every known source, given cascades, or the log's running ones."""
 
 import logging
+import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
@@ -22,7 +23,7 @@ from iae_fast.prediction.when import When, parse_when, require_shared_clock
 from iae_fast.read.options import Moment, ReadOptions, read_option
 from iae_fast.runtime.arguments import boolean, check_type
 from iae_kernels.ranks.heads import Queries
-from iae_kernels.support.arrays import Bools, Float64s, Int32s
+from iae_kernels.support.arrays import Bools, Float64s, Int32s, Int64s
 
 if TYPE_CHECKING:
     from iae_fast.read.log import Log
@@ -104,6 +105,19 @@ def distinct_ids(parameter: str, ids: UserIds) -> list[str]:
     return ids_in_argument(parameter, ids)
 
 
+def listed_ids(parameter: str, ids: UserIds | os.PathLike[str]) -> pa.Array:
+    """The same, where a `Path` names a file that lists them."""
+    if isinstance(ids, os.PathLike):
+        from iae_fast.read.lists import read_user_list
+
+        texts = read_user_list(ids)
+    else:
+        texts = texts_of(distinct_ids(parameter, ids))
+    if not len(texts):
+        raise bad_argument(parameter, "is empty.")
+    return texts
+
+
 def report_unknown(ids: pa.Array, unknown: Bools, where: str) -> None:
     if unknown.any():
         missing = np.flatnonzero(unknown)
@@ -137,8 +151,13 @@ def _running_cascades(history: History, when: When) -> LabelledQueries:
     require_shared_clock("running", history.log)
     chosen = running_cascades(history.log)
     logger.info(f"{count(len(chosen), 'cascade')} of the log's {len(history.log):,} may still be running.")
-    cascades = history.log.take(chosen)
-    moments = when.of_cascades(history.log, cascades, history.log.end)
+    moments = when.of_cascades(history.log, history.log.take(chosen), history.log.end)
+    return logged_queries(history.log, chosen, moments)
+
+
+def logged_queries(log: Cascades, chosen: Int64s, moments: Float64s) -> LabelledQueries:
+    """About some of the cascades in a model's own log."""
+    cascades = log.take(chosen)
     return _at_moments(cascades, cascades.user, moments, chosen.astype(np.int32))
 
 

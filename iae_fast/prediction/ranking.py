@@ -9,12 +9,10 @@ import pyarrow as pa
 
 from iae_fast.core.history import History
 from iae_fast.core.queries import slice_queries
-from iae_fast.core.text import texts_of
-from iae_fast.errors import bad_argument
 from iae_fast.methods.base import Ranker
 from iae_fast.prediction.batching import in_batches
 from iae_fast.prediction.explanation import explain_rows
-from iae_fast.prediction.query import LabelledQueries, UserIds, distinct_ids, report_unknown
+from iae_fast.prediction.query import LabelledQueries, UserIds, listed_ids, report_unknown
 from iae_fast.prediction.standings import Standings, look_up, place
 from iae_fast.runtime.arguments import boolean, check_choice, whole_number
 from iae_fast.runtime.workers import open_workers
@@ -54,14 +52,7 @@ def ranking_request(
     top = None if top is None else whole_number("top", top, 1)
     if candidates is None:
         return RankingRequest(task, min(top or DEFAULT_TOP, history.users), explain)
-    if isinstance(candidates, os.PathLike):
-        from iae_fast.read.lists import read_user_list
-
-        ids = read_user_list(candidates)
-    else:
-        ids = texts_of(distinct_ids("candidates", candidates))
-    if not len(ids):
-        raise bad_argument("candidates", "is empty.")
+    ids = listed_ids("candidates", candidates)
     numbers = history.vocabulary.numbers(ids)
     report_unknown(ids, numbers < 0, "among the candidates")
     return RankingRequest(task, min(top or len(ids), len(ids)), explain, numbers, ids)

@@ -3,21 +3,25 @@
 import os
 from contextlib import suppress
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from iae_fast.core.wording import listing
+from iae_fast.core.wording import listing, quote
 from iae_fast.errors import InputError
 from iae_fast.read import formats
 from iae_fast.read.columns import USER_NAMES, choose_columns, simplify
-from iae_fast.read.events import BadRow
+from iae_fast.read.events import BadRow, plainly_typed, refuse
 from iae_fast.read.files import InputFile
 from iae_fast.read.formats import arrow, delimited, json_lines
 from iae_fast.read.formats.rows import Rows
 from iae_fast.read.ids import decode, encode_ids
 from iae_fast.read.lines import split_lines
 from iae_fast.read.options import DEFAULTS, ReadOptions
+from iae_fast.read.times import parse_times, refuse_grouping_points
+from iae_kernels.support.arrays import Bools, Float64s
 
+_COST_NAMES = ("cost", "price", "fee")
 _NUMBER_COLUMNS = ("rank", "score", "probability")
 _ID_COLUMNS = ("cascade", "source", "user")
 
@@ -44,14 +48,51 @@ def read_user_list(path: str | os.PathLike[str], encoding: str | None = None) ->
     return pa.chunked_array(users, pa.string()).unique()
 
 
+def read_costs(path: str | os.PathLike[str]) -> tuple[pa.Array, Float64s | None]:
+    """Of a table with the columns user and cost."""
+    files = list(formats.open_inputs([path], DEFAULTS))
+    if len(files) != 1:
+        raise InputError(f"{path} must be one table with the columns user and cost.")
+    return costs_in(formats.open_rows(files[0], DEFAULTS, least_known=1), needed=True)
+
+
+def costs_in(rows: Rows, needed: bool) -> tuple[pa.Array, Float64s | None]:
+    """A table's distinct users and, if they are `needed`, their costs."""
+    roles = choose_columns(rows.origin, rows.columns, ReadOptions(cascade_column="none", ignore_times=True))
+    if "user" not in roles and len(rows.columns) > 1:
+        raise InputError(f"{rows.origin}: name one of the columns {listing(rows.columns)} `user`.")
+    priced = [at for at, name in enumerate(rows.columns) if needed and simplify(name).startswith(_COST_NAMES)]
+    if needed and len(priced) != 1:
+        raise InputError(f"{rows.origin}: a budget needs one column called cost among {listing(rows.columns)}.")
+    with rows.located():
+        user, *prices = rows.load([roles.get("user", 0), *priced])
+        codes, names = encode_ids(user, rows.typed)
+        if not prices:
+            return names, None
+        cost, listed, costs = _amounts(prices[0], codes >= 0, rows), codes >= 0, np.empty(len(names))
+        costs[codes[listed]] = cost[listed]
+        refuse(listed & (cost != np.append(costs, 0)[codes]), user, "the user {} has two different costs")
+    return names, costs
+
+
+def _amounts(column: pa.ChunkedArray, listed: Bools, rows: Rows) -> Float64s:
+    cells = plainly_typed(column)
+    if pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type):
+        cells = pc.if_else(listed, pc.replace_substring_regex(cells, r"\s*\p{Sc}\s*", ""), None)
+    try:
+        amounts = parse_times(cells, DEFAULTS)
+        if rows.comma_for_decimals:
+            refuse_grouping_points(cells, amounts)
+    except BadRow as error:
+        cause = f"the cost {quote(column[error.row].as_py())} is not a plain number, such as 1200 or 12.5"
+        raise BadRow(error.row, cause) from None
+    refuse(listed & (amounts.dated | ~(amounts.values >= 0)), column, "the cost {} must be a number of 0 or more")
+    return amounts.values
+
+
 def _users(file: InputFile) -> pa.Array:
     if arrow.recognises(file) or json_lines.recognises(file) or _has_header(file):
-        rows = formats.open_rows(file, DEFAULTS, least_known=1)
-        roles = choose_columns(rows.origin, rows.columns, ReadOptions(cascade_column="none", ignore_times=True))
-        if "user" not in roles and len(rows.columns) > 1:
-            raise InputError(f"{rows.origin}: name one of the columns {listing(rows.columns)} `user`.")
-        with rows.located():
-            return encode_ids(rows.load([roles.get("user", 0)])[0], rows.typed).names
+        return costs_in(formats.open_rows(file, DEFAULTS, least_known=1), needed=False)[0]
     lines, offsets, _ = split_lines(file, 0, len(file.text))
     skipped = int(len(lines) > 0 and simplify(lines[0].as_py()) in USER_NAMES)
     try:

@@ -8,7 +8,6 @@ _EXTRAS = {
     "cluster": ("Dask", ["distributed"]),
     "excel": ("python-calamine and XlsxWriter", ["python_calamine", "xlsxwriter"]),
     "neural": ("PyTorch", ["torch"]),
-    "report": ("Matplotlib and Jinja", ["jinja2", "matplotlib"]),
 }
 
 

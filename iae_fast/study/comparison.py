@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from iae_fast.core.durations import Duration
+from iae_fast.core.tables import table_of
 from iae_fast.core.wording import format_rows
 from iae_fast.errors import IaeError, InputError, argument, bad_argument
 from iae_fast.evaluation.metrics import HEADLINE, CascadeScores
@@ -182,12 +183,6 @@ def surviving(name: str, failures: dict[str, str]) -> Iterator[None]:
 
 def describe_failures(failures: Mapping[str, str]) -> list[str]:
     return [f"{name} failed: {error}" for name, error in failures.items()]
-
-
-def table_of(rows: Sequence[Mapping[str, Any]]) -> pa.Table:
-    """Rows whose keys differ, with nulls in the gaps."""
-    names = dict.fromkeys(["method", *(name for row in rows for name in row)])
-    return pa.table({name: [row.get(name) for row in rows] for name in names})
 
 
 def _query_sets(parts: Parts, tasks: Sequence[Task], protocol: SizeProtocol | None) -> list[HeldOutQueries]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from iae_fast.core.tables import table_of
 from iae_fast.core.wording import format_rows
 from iae_fast.errors import InputError, argument, bad_argument
 from iae_fast.evaluation.metrics import HEADLINE
@@ -15,7 +16,7 @@ from iae_fast.runtime import progress
 from iae_fast.runtime.arguments import check_choice, check_type
 from iae_fast.runtime.workers import Workers, open_workers
 from iae_fast.settings import NUMERIC_SETTINGS, Settings, UserTask
-from iae_fast.study.comparison import describe_failures, surviving, table_of
+from iae_fast.study.comparison import describe_failures, surviving
 from iae_fast.study.parts import Parts
 from iae_fast.study.request import USER_TASKS, check_request, chosen_names, settings_for
 from iae_fast.study.trials import Fitted, Validation, fit_timed, fits_by_epoch

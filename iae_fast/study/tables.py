@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from iae_fast.evaluation.bootstrap import LEVEL
 from iae_fast.evaluation.metrics import HEADLINE, merit
 from iae_fast.evaluation.scoring import describe_size_cases
 from iae_fast.study.comparison import Comparison
@@ -36,9 +37,7 @@ def shown_tables(comparison: Comparison) -> list[Shown]:
     results, tables = comparison.results.to_pylist(), []
     for task, facts in comparison.facts.items():
         metric = HEADLINE[task]
-        scored = sorted(
-            (row for row in results if row.get(metric) is not None), key=lambda row: -merit(metric, row[metric])
-        )
+        scored = _best_first(comparison, metric)
         note = (
             f"{facts['cascades']:,} test cascades, {facts['new_source_share']:.0%} from new sources. "
             f"{facts['unknown_share']:.0%} of the adopters to predict are not in the training log."
@@ -59,6 +58,30 @@ def shown_tables(comparison: Comparison) -> list[Shown]:
         note = f"Threads: {comparison.threads}. A fit time is the mean of the final fits, without compiling."
         tables.append(Shown("Times and settings", costs, note))
     return tables
+
+
+def verdicts(comparison: Comparison) -> list[str]:
+    """For each task, one sentence on which method is best, and whether that is sure."""
+    sentences = []
+    for task in comparison.facts:
+        metric = HEADLINE[task]
+        if scored := _best_first(comparison, metric):
+            best, *others = scored
+            close = [row["method"] for row in others if row[f"{metric}_p"] is None or row[f"{metric}_p"] >= 1 - LEVEL]
+            sentence = f"{_QUESTIONS[task].capitalize()} {best['method']} scores {metric} {best[metric]:.3f}"
+            if close:
+                sentence += f", the best, but cannot be told from {', '.join(close)}"
+            elif others:
+                sentence += (
+                    f", and beats every other method; next is {others[0]['method']}, with {others[0][metric]:.3f}"
+                )
+            sentences.append(f"{sentence}.")
+    return sentences
+
+
+def _best_first(comparison: Comparison, metric: str) -> list[dict[str, Any]]:
+    scored = (row for row in comparison.results.to_pylist() if row.get(metric) is not None)
+    return sorted(scored, key=lambda row: -merit(metric, row[metric]))
 
 
 def spell_p(p: float | None) -> str:

@@ -13,9 +13,9 @@ from iae_fast.errors import InputError
 from iae_fast.evaluation.metrics import HEADLINE
 from iae_fast.evaluation.scoring import score_ranker
 from iae_fast.evaluation.tasks import HeldOutQueries, held_out_queries
-from iae_fast.fitting import with_defaults
 from iae_fast.methods import find_method
 from iae_fast.methods.base import Job, Learned
+from iae_fast.methods.defaults import with_defaults
 from iae_fast.methods.stepwise import stages_of
 from iae_fast.model import Model
 from iae_fast.runtime.workers import Workers

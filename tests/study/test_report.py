@@ -1,12 +1,11 @@
 import base64
-import sys
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
 import pyarrow as pa
 import pytest
 
-from iae_fast import IaeError, Parts, compare, sweep, write_report
+from iae_fast import Parts, compare, sweep, write_report
 
 MARKUP = '<script>alert(1)</script><img src=x onerror="alert(2)">&amp;{{7*7}}'
 NAME = r"_<b>$\nope{$ 模型"
@@ -39,7 +38,10 @@ def test_the_page_stands_alone_with_every_table_and_plot(parts, tmp_path):
     assert {"iae-fast compare log.csv", "map against dim", str(len(parts.test))} <= set(page.texts)
     assert {f"{score:.4f}" for score in compared.results["map@10"].to_pylist()} <= set(page.texts)
     assert ["fit time in seconds" in plot for plot in page.plots()] == [False, False, False, True, False]
-    assert not [tag for tag, attributes in page.tags if "href" in attributes or tag in ("script", "link")]
+    assert not [tag for tag, attributes in page.tags if "href" in attributes or (tag != "img" and "src" in attributes)]
+    best = compared.results.sort_by([("map", "descending")])["method"][0]
+    verdict = next(at for at, text in enumerate(page.texts) if text.startswith(f"Who will share it? {best} scores"))
+    assert verdict < page.texts.index("The data")
 
 
 @pytest.mark.filterwarnings("error")
@@ -50,11 +52,5 @@ def test_ids_names_and_commands_full_of_markup_stay_text(tmp_path):
     write_report(tmp_path / "out.html", parts, compared, command=f"run {MARKUP}")
     page = Page(tmp_path / "out.html")
     assert {MARKUP, NAME, f"Bad {MARKUP}", f"run {MARKUP}"} <= set(page.texts)
-    assert not {"script", "b"} & {tag for tag, _ in page.tags}
+    assert [tag for tag, _ in page.tags if tag in ("script", "b")] == ["script"]
     assert NAME in page.plots()[0]
-
-
-def test_without_the_extra_the_message_gives_the_install_command(parts, tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "matplotlib", None)
-    with pytest.raises(IaeError, match=r'pip install "\.\[report\]"'):
-        write_report(tmp_path / "out.html", parts)

@@ -9,12 +9,13 @@ import numpy as np
 from iae_fast.data.profile import profile_log
 from iae_fast.data.split import PART_NAMES
 from iae_fast.evaluation.metrics import HEADLINE
+from iae_fast.pages.html import write_page
+from iae_fast.pages.plots import scores_plot, sweep_plot, time_plot
 from iae_fast.runtime.arguments import check_type
 from iae_fast.study.comparison import Comparison
 from iae_fast.study.parts import Parts
-from iae_fast.study.report.html import check_report_extra, write_page
 from iae_fast.study.sweeps import Sweep
-from iae_fast.study.tables import LEGEND, Shown, shown_tables
+from iae_fast.study.tables import LEGEND, Shown, shown_tables, verdicts
 
 _BUSIEST = 5
 _IN_THE_PAPER = {"dim": "Figure 3", "learning_rate": "Table I", "epochs": "Figure 4 and Table III"}
@@ -27,7 +28,7 @@ def write_report(
     sweeps: Sequence[Sweep] = (),
     command: str = "",
 ) -> None:
-    """Write a study as one HTML page that needs no other file. This needs the extra `report`.
+    """Write a study as one HTML page that needs no other file.
 
     Args:
         path: The file to write.
@@ -44,7 +45,6 @@ def write_report(
     if comparison is not None:
         check_type("comparison", comparison, Comparison)
     sweeps = [sweeps] if isinstance(sweeps, Sweep) else sweeps
-    check_report_extra()
     failures = dict(comparison.failures) if comparison else {}
     for swept in sweeps:
         failures |= {f"{run}, in the sweep": error for run, error in swept.failures.items()}
@@ -53,6 +53,7 @@ def write_report(
         "study",
         title="Who shares what: a study",
         command=command,
+        summary=verdicts(comparison) if comparison else [],
         profile=profile_log(parts.train).describe().splitlines(),
         parts=_part_rows(parts),
         carved=parts.valid is None,
@@ -84,8 +85,6 @@ def _busiest_sources(parts: Parts) -> list[dict[str, Any]]:
 
 
 def _results(comparison: Comparison) -> list[tuple[Shown, str]]:
-    from iae_fast.study.report.plots import scores_plot, time_plot
-
     rows = comparison.results.to_pylist()
     metrics = [HEADLINE[task] for task in comparison.facts if HEADLINE[task] in comparison.results.column_names]
     images = [scores_plot(rows, metric) for metric in metrics]
@@ -95,8 +94,8 @@ def _results(comparison: Comparison) -> list[tuple[Shown, str]]:
 
 
 def _swept(sweep: Sweep) -> tuple[Shown, str]:
-    from iae_fast.study.report.plots import sweep_plot
-
     note = f"The experiment of the paper's {_IN_THE_PAPER[sweep.setting]}." if sweep.setting in _IN_THE_PAPER else ""
     title = f"{sweep.metric} against {sweep.setting.replace('_', ' ')}"
-    return Shown(title, sweep.results.to_pylist(), note), sweep_plot(sweep)
+    return Shown(title, sweep.results.to_pylist(), note), sweep_plot(
+        sweep.results.to_pylist(), sweep.setting, sweep.metric
+    )

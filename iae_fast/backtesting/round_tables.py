@@ -3,11 +3,11 @@
 import numpy as np
 import pyarrow as pa
 
+from iae_fast.backtesting.replay import TOP, Round
 from iae_fast.core.cascades import time_column
 from iae_fast.evaluation.metrics import score_sizes
 from iae_fast.evaluation.tasks import HeldOutQueries
 from iae_fast.prediction.ranking import Rows
-from iae_fast.study.replay import TOP, Round
 from iae_kernels.support.arrays import Bools, Float64s
 
 _SIZE_COLUMNS = ("expected_audience", "typical_audience", "audience_low", "audience_high", "msle", "in_range")

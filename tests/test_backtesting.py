@@ -1,5 +1,6 @@
 import functools
 import json
+from collections import Counter, defaultdict
 
 import numpy as np
 import pyarrow.compute as pc
@@ -8,6 +9,8 @@ import pytest
 import iae_fast
 from iae_fast import InputError
 from iae_fast.storage.tables import write_tables
+from tests.logs import as_lists
+from tests.naive import watch_coverage
 
 DAY = 86_400
 LOG = iae_fast.simulate(900, 700, 50, 10, seed=4)
@@ -87,6 +90,22 @@ def test_the_verdict_follows_the_scores():
     assert "popularity loses to the best counting rule" in iae_fast.backtest(log, "popularity").verdict
     assert "cannot be told from" in iae_fast.backtest(log, "popularity", moments=2).verdict
     assert sum(result().calibration["users"].to_pylist()) == len(result().rankings)
+
+
+def test_decisions_are_chosen_on_the_first_part_and_scored_on_the_rest():
+    first_part, _, rest = iae_fast.split_log(LOG, test=0.25)
+    model, later = iae_fast.fit(first_part), as_lists(rest)
+    rows = {(row["rule"], row["top"]): row for row in result().decisions.to_pylist()}
+    seeds = model.seeds(10, candidates=[cascade[0][0] for cascade in later])
+    missed = defaultdict(lambda: 1.0)
+    for seed in seeds["user"].to_pylist():
+        posts = [cascade[1:] for cascade in later if cascade[0][0] == seed]
+        for user, times in Counter(user for post in posts for user, _ in post).items():
+            missed[user] *= 1 - times / len(posts)
+    assert rows["seeds", 10]["score"] == pytest.approx(sum(1 - chance for chance in missed.values()))
+    assert rows["seeds", 10]["expected"] == pytest.approx(seeds["total"][-1].as_py())
+    for rule, users in (("watch", model.watch(100)["user"]), ("most active", model.users()["user"])):
+        assert rows[rule, 20]["score"] == pytest.approx(watch_coverage(later, users[:20].to_pylist()))
 
 
 def test_the_command_prints_the_result_and_draws_it(cli, tmp_path):

@@ -11,12 +11,10 @@ from iae_fast.core.history import History
 from iae_fast.errors import InputError, argument
 from iae_fast.evaluation.tasks import HeldOutQueries, queries_at
 from iae_fast.methods import find_method
-from iae_fast.methods.base import Arrays, Ranker
+from iae_fast.methods.base import Arrays, Job, Learned, Ranker
 from iae_fast.methods.baselines.counting import CooccurrenceRanker, ExposureRanker, OwnRanker, PopularityRanker
 from iae_fast.methods.baselines.size_regression import REGRESSION, regression_forecast
-from iae_fast.model import Model
 from iae_fast.prediction.ranking import RankingRequest, Rows, top_rows
-from iae_fast.runtime.workers import Workers
 from iae_kernels.support.arrays import Float64s
 
 FIRST_SHARE, LAST_SHARE = 0.75, 0.98
@@ -62,15 +60,20 @@ def choose_moments(log: Cascades, horizon: float, count: int) -> Float64s:
     return np.unique(moments[np.linspace(0, len(moments) - 1, count).astype(np.int64)])
 
 
-def replay(model: Model, log: Cascades, moments: Float64s, horizon: float, workers: Workers) -> Iterator[Round]:
-    """The model must have been trained on events from before the first moment. It is never trained again."""
+def replay(job: Job, learned: Learned, log: Cascades, moments: Float64s, horizon: float) -> Iterator[Round]:
+    """What was learned must come from the job's events, which lie before the first moment. It is only updated."""
+    method = find_method(job.settings.method)
     for moment in moments.tolist():
-        model = model.on_log(log.before(np.nextafter(moment, np.inf)), workers)
-        yield _ask(model, log, moment, horizon, workers)
+        old_history, job = (
+            job.history,
+            job._replace(history=History.to_train_on(log.before(np.nextafter(moment, np.inf)))),
+        )
+        learned = method.brought_up_to_date(job, old_history, learned)
+        yield _ask(job, method.ranker(job.history, learned.arrays), log, moment, horizon)
 
 
-def _ask(model: Model, log: Cascades, moment: float, horizon: float, workers: Workers) -> Round:
-    history, name = model.history, model.settings.method
+def _ask(job: Job, ranker: Ranker, log: Cascades, moment: float, horizon: float) -> Round:
+    history, name = job.history, job.settings.method
     latest = np.arange(len(history.log))[-LATEST_CASCADES:]
     cascades = log.take(latest)
     held_out = queries_at(history, cascades, np.arange(len(latest)), np.full(len(latest), moment), horizon)
@@ -78,14 +81,13 @@ def _ask(model: Model, log: Cascades, moment: float, horizon: float, workers: Wo
     request = RankingRequest("audience", min(TOP, history.users), explain=False)
 
     def of_model() -> tuple[dict[str, Rows], dict[str, Arrays]]:
-        ranker = model.ranker
         forecasts = {name: ranker.forecast(queries)} if find_method(name).forecasts else {}
         return {name: top_rows(ranker, queries, request)}, forecasts
 
     def of_rules() -> tuple[dict[str, Rows], dict[str, Arrays]]:
         rankers = {rule: make(history, {}) for rule, make in COUNTING_RANKERS.items() if rule != name}
-        rankings = {rule: top_rows(ranker, queries, request) for rule, ranker in rankers.items()}
+        rankings = {rule: top_rows(counting, queries, request) for rule, counting in rankers.items()}
         return rankings, {REGRESSION: regression_forecast(history.log, queries)}
 
-    (ranking, forecast), (rankings, forecasts) = workers.run(of_model, of_rules)
+    (ranking, forecast), (rankings, forecasts) = job.workers.run(of_model, of_rules)
     return Round(moment, cascades, history.log.users, held_out, ranking | rankings, forecast | forecasts)

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from iae_fast.backtesting.result import Backtest
+from iae_fast.pages.html import write_page
+from iae_fast.pages.plots import moments_plot, reliability_plot
 from iae_fast.runtime.arguments import check_type
-from iae_fast.study.backtesting import Backtest
-from iae_fast.study.report.html import check_report_extra, write_page
 
 
 def write_backtest_report(path: str | os.PathLike[str], backtest: Backtest, command: str = "") -> None:
-    """Draw a backtest as one HTML page that needs no other file. This needs the extra `report`.
+    """Draw a backtest as one HTML page that needs no other file.
 
     Args:
         path: The file to write.
@@ -23,25 +24,25 @@ def write_backtest_report(path: str | os.PathLike[str], backtest: Backtest, comm
         >>> iae_fast.write_backtest_report("backtest.html", iae_fast.backtest(iae_fast.simulate(), moments=5))
     """
     check_type("backtest", backtest, Backtest)
-    check_report_extra()
-    calibration = backtest.calibration.to_pylist()
     write_page(
         path,
         "backtest",
         title="How the model would have done: a backtest",
         command=command,
-        verdict=backtest.verdict,
-        remarks=backtest.remarks(),
-        scores=backtest.scores.to_pylist(),
-        plots=backtest_plots(backtest),
-        calibration=calibration,
+        summary=[backtest.verdict],
+        backtest=backtest_content(backtest),
+        calibration=backtest.calibration.to_pylist(),
     )
 
 
-def backtest_plots(backtest: Backtest) -> list[tuple[str, str, str]]:
-    """Each plot's title, note and image."""
-    from iae_fast.study.report.plots import moments_plot, reliability_plot
+def backtest_content(backtest: Backtest) -> dict[str, Any]:
+    """For the template's `backtest_section`."""
+    tables = {"scores": backtest.scores.to_pylist(), "decisions": backtest.decisions.to_pylist()}
+    return {"verdict": backtest.verdict, "remarks": backtest.remarks(), "plots": _plots(backtest), **tables}
 
+
+def _plots(backtest: Backtest) -> list[tuple[str, str, str]]:
+    """Each plot's title, note and image."""
     by_moment = backtest.questions.group_by(["method", "moment"], use_threads=False).aggregate(
         [("average_precision", "mean"), ("expected_audience", "sum"), ("adopters", "sum")]
     )

@@ -1,0 +1,1 @@
+"""From predictions to decisions: whom to seed, and whom to watch."""
