@@ -19,6 +19,7 @@ from iae_kernels.support.indexing import pick
 
 _EARLIER_SHARES = 0.75, 0.88  # of the cascades, on which a weighting is tried for the rest
 _MOST_ACTIVITY = 2
+_FEWEST_TRIED = 100  # a shorter list is the start of one so long, since the trial of a few accounts is mostly luck
 
 
 class Weighting(NamedTuple):
@@ -50,6 +51,7 @@ def watch_table(history: History, top: int | None, candidates: Candidates | None
 
 def choose_watched(log: Cascades, most: int, candidates: Int32s | None, workers: Workers) -> Picks:
     """The gains are those that the same way of choosing had on the log's later cascades, from its earlier ones."""
+    tried = max(most, _FEWEST_TRIED)
 
     def trial(share: float) -> list[Float64s]:
         cut = int(share * len(log))
@@ -59,14 +61,14 @@ def choose_watched(log: Cascades, most: int, candidates: Int32s | None, workers:
         if len(earlier) == len(earlier.user) or len(later) == len(later.user):
             return []
         past, future = warnings_in(earlier), warnings_in(later)
-        return [coverage_gains(future, cover(past, weighting, most, candidates)) for weighting in _WEIGHTINGS]
+        return [coverage_gains(future, cover(past, weighting, tried, candidates)) for weighting in _WEIGHTINGS]
 
     *trials, whole = workers.run(*(partial(trial, share) for share in _EARLIER_SHARES), partial(warnings_in, log))
     if not any(trials):
         raise InputError("A watch list needs adopters both in the log's last quarter of cascades and before it.")
     gains = np.mean(list(filter(None, trials)), axis=0)
     best = int(np.cumsum(gains, axis=1).sum(axis=1).argmax())
-    return Picks(cover(whole, _WEIGHTINGS[best], most, candidates), _never_rising(gains[best]))
+    return Picks(cover(whole, _WEIGHTINGS[best], most, candidates), _never_rising(gains[best])[:most])
 
 
 def warnings_in(log: Cascades) -> Coverage:

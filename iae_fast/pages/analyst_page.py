@@ -32,7 +32,7 @@ def write_analyst_page(
     findings = find(ranker, settings, within, horizon, workers)
     running, seeds, watched, backtest = findings
     ahead = describe_duration(horizon, log) + " units of time" * (units_per_second(log) is None)
-    summary = _summary(log, findings, ahead)
+    summary = _summary(log, findings, ahead, within is not None)
     write_page(
         path,
         "analyst",
@@ -53,7 +53,7 @@ def write_analyst_page(
     return summary
 
 
-def _summary(log: Cascades, findings: Findings, ahead: str) -> list[str]:
+def _summary(log: Cascades, findings: Findings, ahead: str, seeds_within: bool) -> list[str]:
     running, seeds, watched, backtest = findings
     until = f", up to {describe_as_date(log.end, log)}" * log.shares_a_clock
     shares = count(len(log.user) - len(log), "share")
@@ -72,9 +72,8 @@ def _summary(log: Cascades, findings: Findings, ahead: str) -> list[str]:
         following = f"Following {count(last['rank'], 'account')}"
         lines.append(f"{following} would warn you ahead of about {last['total']:.0%} of later shares.")
     last = seeds[:DEFAULT_SEEDS][-1]
-    lines.append(
-        f"One post from each of the best {count(last['rank'], 'seed')} would reach about {last['total']:,.0f} people."
-    )
+    reach = f"about {last['total']:,.0f} people" + f" within {ahead}" * seeds_within
+    lines.append(f"One post from each of the best {count(last['rank'], 'seed')} would reach {reach}.")
     return [
         *lines,
         "These predictions could not be tested on this log." if isinstance(backtest, str) else backtest.verdict,

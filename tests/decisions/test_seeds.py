@@ -7,6 +7,11 @@ import pytest
 
 import iae_fast
 from iae_fast import InputError
+from iae_fast.decisions.audiences import Audiences, posts_by
+from iae_fast.decisions.candidates import Known
+from iae_fast.decisions.seeds import SeedRequest, choose_seeds
+from iae_fast.runtime.workers import Workers
+from iae_kernels.decisions.greedy import Spending, choose
 from tests.logs import simulated_model, table_of
 
 FANS = [f"fan{number}" for number in range(30)]
@@ -107,3 +112,17 @@ def test_the_command_reads_prices_and_says_what_it_predicts(cli, tmp_path):
     ):
         (tmp_path / "prices.csv").write_text(f"user,cost\n{text}")
         assert cause in cli("seeds", "model", "--candidates", "prices.csv", "--budget", 5, ok=False).stderr
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_ranking_audiences_late_picks_what_ranking_them_all_does(seed):
+    ranker, workers = simulated_model().ranker, Workers()
+    sources, random = ranker.history.sources, np.random.default_rng(seed)
+    is_target = random.random(ranker.history.users) < 0.3 if seed else None
+    audiences = Audiences(ranker, posts_by(ranker, sources, np.inf, workers), is_target)
+    audiences.rank(np.arange(len(sources)), workers)
+    cost = np.ones(len(sources))
+    expected = choose(audiences.coverage(), Spending(cost, cost, np.inf), 12)
+    picks = choose_seeds(ranker, SeedRequest(Known(sources, cost), 12, is_target=is_target), workers)
+    assert picks.candidate.tolist() == expected.candidate.tolist()
+    assert picks.gain == pytest.approx(expected.gain)

@@ -48,3 +48,7 @@ def test_the_command(cli, tmp_path):
     rows = json.loads(cli("watch", "model", "--top", 9, "--candidates", "users.txt", "--json").stdout)["results"]
     assert rows == simulated_model("own").watch(9, candidates=["u3", "u2", "u1"]).to_pylist()
     assert sorted(row["user"] for row in rows) == ["u1", "u2", "u3"]
+
+
+def test_a_short_list_is_the_start_of_a_longer_one():
+    assert simulated_model().watch(3) == simulated_model().watch(40).slice(0, 3)
