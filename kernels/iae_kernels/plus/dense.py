@@ -2,11 +2,9 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from iae_kernels.support.arrays import Float32s
 from iae_kernels.support.jit import helper, inline
-from iae_kernels.support.simd import WIDTH, SimdVector, load, root, splat, store
+from iae_kernels.support.simd import WIDTH, SimdVector, load, load_splat, root, splat, store
 
 HIDDEN = 4 * WIDTH
 
@@ -37,7 +35,6 @@ def adam_step(adam: Adam, at: int, slope: SimdVector, rate: SimdVector, keep: Si
 @helper
 def add_product(left: Float32s, steps: tuple[int, int], shape: tuple[int, int], right: Float32s, out: Float32s) -> None:
     """out += L @ right, where L has this shape and L[i, k] is `left.flat[i * steps[0] + k * steps[1]]`."""
-    values = left.reshape(-1)
     for upper in range(0, shape[0], 2):
         # Two rows at once keep the multipliers busy. An odd last row is done twice, with the same result.
         lower = min(upper + 1, shape[0] - 1)
@@ -45,8 +42,8 @@ def add_product(left: Float32s, steps: tuple[int, int], shape: tuple[int, int], 
         a0, a1, a2, a3 = load(out, a), load(out, a + WIDTH), load(out, a + 2 * WIDTH), load(out, a + 3 * WIDTH)
         b0, b1, b2, b3 = load(out, b), load(out, b + WIDTH), load(out, b + 2 * WIDTH), load(out, b + 3 * WIDTH)
         for k in range(shape[1]):
-            x = splat(values[np.uint64(upper * steps[0] + k * steps[1])])
-            y = splat(values[np.uint64(lower * steps[0] + k * steps[1])])
+            x = load_splat(left, upper * steps[0] + k * steps[1])
+            y = load_splat(left, lower * steps[0] + k * steps[1])
             r0, r1 = load(right, k * HIDDEN), load(right, k * HIDDEN + WIDTH)
             r2, r3 = load(right, k * HIDDEN + 2 * WIDTH), load(right, k * HIDDEN + 3 * WIDTH)
             a0, a1, a2, a3 = a0 + x * r0, a1 + x * r1, a2 + x * r2, a3 + x * r3

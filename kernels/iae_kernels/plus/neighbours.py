@@ -112,7 +112,8 @@ def find_two_hop_neighbours(
                 neighbours.overlap[neighbour] += user_weights[number]
     total = TINY
     for neighbour in range(direct, found):
-        neighbours.two_hop_weight[neighbour] = neighbours.overlap[neighbour] ** 2 / neighbours.size[neighbour]
+        overlap = neighbours.overlap[neighbour]
+        neighbours.two_hop_weight[neighbour] = overlap * overlap / neighbours.size[neighbour]
         total += neighbours.two_hop_weight[neighbour]
     for neighbour in range(direct, found):
         neighbours.two_hop_weight[neighbour] /= total

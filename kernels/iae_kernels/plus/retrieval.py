@@ -36,7 +36,7 @@ def retrieve(
     index: LogIndex, queries: IndexedQueries, query: int, params: RetrievalParams, workspace: Workspace
 ) -> Retrieved:
     """Fill the workspace with a query's neighbours and its candidates, the shortlist first."""
-    neighbours, candidates, _ = workspace
+    neighbours, candidates = workspace.neighbours, workspace.candidates
     given, now = queries.user[queries.start[query] : queries.stop[query]], as_int64(queries.now[query])
     weights, none = params.weights[int(len(given) == 1)], as_int64(0)
     # A user is listed when their sum leaves zero, so given users stay out if theirs start above it.
@@ -154,7 +154,8 @@ def _move_most_specific_to_front(index: LogIndex, candidates: Candidates, listed
     """The users to take the second hop from: likely for this query, and not merely popular. Returns how many."""
     for at in range(np.uint64(listed)):
         user = np.uint32(candidates.user[at])
-        candidates.retrieval_score[at] = candidates.sums[user] ** 2 / np.sqrt(index.popularity_share[user])
+        score = candidates.sums[user]
+        candidates.retrieval_score[at] = score * score / np.sqrt(index.popularity_share[user])
     return _move_best_to_front(candidates, listed, as_int64(limits.TWO_HOP_USERS))
 
 

@@ -48,7 +48,7 @@ def _count_keys_above(keys: Int64s, size: int, probes: Int64s, count: int) -> No
 @inline
 def _place_in_head(heads: Heads, bits: Int32s, query: int, entry_of: Int32s, tallies: Tallies, places: Places) -> int:
     """Count who is ahead of each user, which costs far less than sorting the head. Returns how many it ranks."""
-    keys, ahead, probes, _ = tallies
+    keys, ahead, probes = tallies.keys, tallies.ahead, tallies.probes
     size, scored = as_int64(0), 0
     for at in range(places.offsets[query], places.offsets[query + 1]):
         if places.user[at] >= 0 and entry_of[places.user[at]] >= 0:

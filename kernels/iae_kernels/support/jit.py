@@ -17,7 +17,8 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import caching
 
-from iae_kernels.support.linking import HelperCompiler
+from iae_kernels.support.compiler import HelperCompiler, KernelCompiler
+from iae_kernels.support.references import by_reference
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -93,8 +94,9 @@ def _compile(function: Function, **options: Any) -> Any:
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls."""
-    dispatcher = _compile(function, nogil=True)
-    dispatcher._cache = _Cache(function)
+    dispatcher = _compile(function, nogil=True, pipeline_class=KernelCompiler)
+    dispatcher._cache, type_of = _Cache(function), dispatcher.typeof_pyval
+    dispatcher.typeof_pyval = lambda argument: by_reference(type_of(argument))
     return cast(Function, dispatcher)
 
 

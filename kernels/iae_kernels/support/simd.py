@@ -22,6 +22,7 @@ SimdVector = Any
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
 _INTS = ir.VectorType(ir.IntType(32), WIDTH)
 EXPONENT_BIAS, FRACTION_BITS = 127, 23  # of a float32
+_READ_DATA_INTO_EVERY_CACHE = [ir.IntType(32)(flag) for flag in (0, 3, 1)]
 _ZEROS = ir.Constant(_FLOATS, [0.0] * WIDTH)
 
 
@@ -60,6 +61,14 @@ def _operation(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], 
     return define
 
 
+@_operation(types.void, None, types.int64)
+def prefetch(builder: Any, array: Any, index: Any) -> Any:
+    """Start to fetch an item that will be read soon. The index need not be in range."""
+    address, flags = builder.bitcast(builder.gep(array, [index]), cgutils.voidptr_t), _READ_DATA_INTO_EVERY_CACHE
+    kind = ir.FunctionType(ir.VoidType(), [address.type, *(flag.type for flag in flags)])
+    builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), [address, *flags])
+
+
 def _address(builder: Any, data: Any, index: Any) -> Any:
     return builder.bitcast(builder.gep(data, [index], inbounds=True), _FLOATS.as_pointer())
 
@@ -80,10 +89,17 @@ def add_to(builder: Any, array: Any, index: Any, amount: Any) -> Any:
     builder.store(builder.fadd(builder.load(address, align=4), amount, flags=("contract",)), address, align=4)
 
 
-@_operation(_vector, types.float32)
-def splat(builder: Any, value: Any) -> Any:
+def _splat(builder: Any, value: Any) -> Any:
     first = builder.insert_element(_ZEROS, value, ir.IntType(32)(0))
     return builder.shuffle_vector(first, first, ir.Constant(_INTS, [0] * WIDTH))
+
+
+splat = _operation(_vector, types.float32)(_splat)
+
+
+@_operation(_vector, None, types.int64)
+def load_splat(builder: Any, array: Any, index: Any) -> Any:
+    return _splat(builder, builder.load(builder.gep(array, [index], inbounds=True)))
 
 
 @_operation(types.float32, _vector)

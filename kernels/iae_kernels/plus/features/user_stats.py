@@ -51,7 +51,7 @@ def user_stats(events: TimedEvents, users: int) -> Float32s:
 
 @kernel
 def _sum_over_events(events: TimedEvents, stats: Float32s) -> None:
-    starts, stops, start_time, user, position, time, clock, short_wait = events
+    starts, stops, user, position, clock = events.start, events.stop, events.user, events.position, events.clock
     cascades, all_events = len(starts), 0
     for cascade in range(cascades):
         all_events += stops[cascade] - starts[cascade]
@@ -74,11 +74,11 @@ def _sum_over_events(events: TimedEvents, stats: Float32s) -> None:
             row[USER_STAT.mean_clock] += through_log - _MIDDLE
             row[USER_STAT.first_clock] = min(row[USER_STAT.first_clock], through_log)
             if position[event] > 0:
-                delay = time[event] - start_time[cascade]
+                delay = events.time[event] - events.start_time[cascade]
                 row[USER_STAT.small_cascades] += per_adopter
                 row[USER_STAT.mean_position] += (np.float32(position[event]) - _MIDDLE) * per_adopter - _MIDDLE
                 row[USER_STAT.mean_log_position] += rough_log2(position[event])
-                row[USER_STAT.mean_log_delay] += rough_log2(1 + in_short_waits(delay, short_wait))
+                row[USER_STAT.mean_log_delay] += rough_log2(1 + in_short_waits(delay, events.short_wait))
 
 
 @inline
