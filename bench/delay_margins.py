@@ -26,9 +26,9 @@ SPACES_OF = plus_spaces.spaces_of
 def with_delay_margins(minute):
     """A margin is a difference of levels, so it becomes log2((1 + later delay) / (1 + earlier delay))."""
 
-    def spaces_of(history, seed, sources):
-        found, log = SPACES_OF(history, seed, sources), history.log
-        adopters = log.sizes[found.cascades] - 1
+    def spaces_of(history, *arguments):
+        found, log = SPACES_OF(history, *arguments), history.log
+        adopters = np.diff(found.spaces.event_offsets)
         delay = log.time[spans(log.offsets[found.cascades] + 1, adopters)[1]] - np.repeat(
             log.starts[found.cascades], adopters
         )

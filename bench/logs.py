@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+import pyarrow.parquet
 
 import iae_fast
 
@@ -72,4 +73,17 @@ def csv_of(shape):
     if not path.exists():
         FOLDER.mkdir(parents=True, exist_ok=True)
         write_csv(SHAPES[shape](), path.with_suffix(".part")).rename(path)
+    return path
+
+
+def hundred_million_events():
+    """As Parquet: Digg-sized logs over the same months, each with its own cascades and users."""
+    path = FOLDER / "hundred-million.parquet"
+    if not path.exists():
+        table = pyarrow.csv.read_csv(csv_of("digg"))
+        with pyarrow.parquet.ParquetWriter(path.with_suffix(".part"), table.schema) as writer:
+            for part in range(-(-(10**8) // len(table))):
+                ids = (pc.binary_join_element_wise(table[name], str(part), "-") for name in ("cascade", "user"))
+                writer.write_table(pa.table([*ids, pc.add(table["time"], part)], schema=table.schema))
+        path.with_suffix(".part").rename(path)
     return path

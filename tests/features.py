@@ -30,13 +30,13 @@ def size_features(ranker, users, times, now, horizon, logged=-1):
 
 def sample_of(index, users, times, adopters=(), rows=EVERY_CANDIDATE, now=np.nan, logged=-1, replay=None):
     """The drawn candidates, and the `Sample` of one query. Retrieval has its starting weights."""
-    user = np.array([*users, *adopters], np.int32)
-    time = np.append(times, np.full(len(adopters), np.nan))
-    queries = index.locate(one_query(user, time, len(users), now, logged=logged))
+    queries, log = index.locate(one_query(users, times, len(users), now, logged=logged)), index.arrays.log
     if replay is not None:
-        queries = queries._replace(visible=replay, staleness=np.zeros(1), space=user[:1])
+        queries = queries._replace(visible=replay, staleness=np.zeros(1), space=queries.user[:1])
     sample = empty_sample(np.zeros((1, rows, CANDIDATE.width), np.float32))
-    plan = SamplingPlan(np.array([len(user)]), 10**9, np.zeros(1, np.uint64))
+    # The adopters are read from the log, so they go after its last cascade.
+    arrays = index.arrays._replace(log=log._replace(user=np.append(log.user, np.array(adopters, np.int32))))
+    plan = SamplingPlan(np.array([len(log.user)]), np.array([len(arrays.log.user)]), 10**9, np.zeros(1, np.uint64))
     params = retrieval_params(SMALL, np.array([weights_of(SIGNALS)] * 2))
-    draw_sample(index.arrays, queries, plan, params, index.workspace(), sample)
+    draw_sample(arrays, queries, plan, params, index.workspace(), sample)
     return index.workspace().candidates.user[: sample.size[0]].tolist(), sample

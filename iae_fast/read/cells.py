@@ -13,7 +13,7 @@ from iae_fast.core.wording import quote
 from iae_fast.read.columns import REPOST_OF_NAMES, column_option, simplify
 from iae_fast.read.cutoff import last_cell_is_shorter, last_time_is_cut
 from iae_fast.read.events import Authors, BadRow, Events, Ids, in_threads, no_authors, plainly_typed, refuse
-from iae_fast.read.files import stem_of
+from iae_fast.read.files import cascade_of_each_row
 from iae_fast.read.formats.rows import Rows
 from iae_fast.read.ids import NONE, encode_ids, id_texts, unite, without
 from iae_fast.read.options import ReadOptions, read_option
@@ -133,7 +133,7 @@ def _drop_unusable_rows(cells: Cells) -> None:
             again = np.logical_and.reduce([cells.ids[role].codes == code for role, code in codes.items()])
             cells.drop(again, "repeated_headers")
     if "cascade" not in cells.ids:
-        cells.ids["cascade"] = Ids(np.zeros(len(cells.kept), np.int32), stem_of(cells.rows.origin))
+        cells.ids["cascade"] = cascade_of_each_row(cells.rows.origin, cells.rows.joined, len(cells.kept))
 
 
 def _parse_carefully(cells: Cells, role: str, options: ReadOptions) -> None:

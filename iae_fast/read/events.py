@@ -1,7 +1,7 @@
 """What every layout produces: a file's events in row order, not yet sorted or cleaned."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
@@ -78,6 +78,8 @@ class Events:
     """The place of a row that has no time and is alone in its cascade. Only a query may have one."""
     how: str = ""
     """The layout and columns, in words."""
+    files: Sequence[str] = ()
+    """Their names, if several were read as one."""
 
 
 class BadRow(Exception):

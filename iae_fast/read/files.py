@@ -8,12 +8,14 @@ import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import PurePath
+from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from iae_fast.errors import InputError
 from iae_fast.read.archives import Data, unpack
+from iae_fast.read.events import Ids
 from iae_fast.read.options import read_option
 from iae_fast.runtime.folders import data_files
 
@@ -21,6 +23,14 @@ MIB = 1 << 20
 MAX_LINE = 64 * MIB
 HEAD_LINES = 100
 LINE_END = re.compile(rb"\r\n?|\n")
+_ENDINGS = re.compile(r"(?<=.)(\.\w+)?(\.(gz|bz2|xz|zst|lz4))?$")
+
+
+class Joined(NamedTuple):
+    """The files that a text was put together from, and how many lines of rows each gave."""
+
+    names: list[str]
+    lines: list[int]
 
 
 @dataclass
@@ -30,6 +40,7 @@ class InputFile:
     name: str
     data: Data
     encoding: str | None = None
+    joined: Joined | None = None
 
     @cached_property
     def text(self) -> Data:
@@ -68,6 +79,11 @@ class InputFile:
         """The file and line of a byte of the text, for a message."""
         return f"{self.name}, line {len((self.text[:offset] + b'.').splitlines())}"
 
+    def release_pages(self) -> None:
+        """Once it is parsed, a mapped file need not stay in memory. It can still be read."""
+        if isinstance(self.data, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+            self.data.madvise(mmap.MADV_DONTNEED)
+
     def check_encoding(self) -> None:
         """Explain a parser's failure, if the cause is that the text is not UTF-8."""
         if self.text is self.data:
@@ -97,10 +113,13 @@ def open_files(paths: Iterable[str | os.PathLike[str]], encoding: str | None = N
             yield InputFile(member, content, encoding)
 
 
-def stem_of(name: str) -> pa.Array:
-    """A file's name without its folder and endings, as the id of the one cascade that it holds."""
-    stem = re.sub(r"(?<=.)(\.\w+)?(\.(gz|bz2|xz|zst|lz4))?$", "", PurePath(name).name, count=1)
-    return pa.array([stem.encode(errors="replace")], pa.string())
+def cascade_of_each_row(name: str, joined: Joined | None, rows: int) -> Ids:
+    """Where a file is one cascade, its id is the file's name without the folder and the endings."""
+    names, lines = joined or ([name], [rows])
+    if sum(lines) != rows:
+        raise InputError(f"{name}: the rows cannot be told apart by file.")
+    stems = [_ENDINGS.sub("", os.path.basename(one), count=1).encode(errors="replace") for one in names]
+    return Ids(np.repeat(np.arange(len(names), dtype=np.int32), lines), pa.array(stems, pa.string()))
 
 
 def _file_names(paths: Iterable[str | os.PathLike[str]]) -> Iterable[str]:

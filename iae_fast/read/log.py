@@ -17,16 +17,17 @@ from iae_fast.read.events import Events, no_authors
 from iae_fast.read.formats import open_inputs
 from iae_fast.read.formats.rows import Rows
 from iae_fast.read.ids import encode_ids
-from iae_fast.read.layouts import read_events, table
+from iae_fast.read.layouts import table
 from iae_fast.read.lists import read_user_list
 from iae_fast.read.memory import column_of, rows_of
 from iae_fast.read.merge import merge
 from iae_fast.read.options import DEFAULTS, ReadOptions, read_option
 from iae_fast.read.plausibility import refuse_implausible_times
+from iae_fast.read.small_files import read_files
 from iae_fast.read.summary import Summary
 from iae_fast.runtime.arguments import check_type
+from iae_fast.runtime.memory import release_freed_memory
 
-_LARGE = 500_000
 logger = logging.getLogger(__name__)
 
 
@@ -84,9 +85,7 @@ def read(
     if not options.trust_times:
         refuse_implausible_times(events, parts)
     del parts
-    if len(events.user.codes) > _LARGE:
-        # Arrow would keep the memory of the parsed text, which is more than the cascades take.
-        pa.default_memory_pool().release_unused()
+    release_freed_memory(events.records)
     if need_adopters and events.untimed_row:
         raise InputError(f"{events.untimed_row}: {missing_order('time')}.")
     cascades, summary = arrange(events, options, excluded)
@@ -103,7 +102,7 @@ def _parts(log: Log, options: ReadOptions, may_be_empty: bool) -> list[Events]:
         return [table.read_rows(rows_of(log), options)]
     # An empty file is a day without events.
     files = (file for file in open_inputs(paths, options) if not file.is_blank)
-    parts = [read_events(file, options) for file in files]
+    parts = list(read_files(files, options))
     if not parts and may_be_empty:
         nobody = no_authors().user
         return [Events(str(paths[0]), nobody, nobody, how="empty")]

@@ -33,7 +33,7 @@ def merge(parts: Sequence[Events]) -> Events:
         posts = pa.chunked_array([part.post for part in reposts])
         joined_reposts = Reposts(posts, codes_among(posts, cascades.names), parents.codes)
     merged = Events(
-        parts[0].origin if len(parts) == 1 else f"{len(parts):,} files",
+        parts[0].origin if len(parts) == 1 else f"{sum(len(part.files) or 1 for part in parts):,} files",
         cascades,
         users,
         None if model.time is None else _join(part.time for part in parts),
@@ -79,7 +79,9 @@ def _cascade_names(parts: Sequence[Events]) -> list[pa.Array]:
     if len(every.unique()) == len(every):
         return names
     return [
-        pc.binary_join_element_wise(part.origin, ids, ":") if part.made_up_ids else ids
+        pc.binary_join_element_wise(pa.array(part.files) if part.files else part.origin, ids, ":")
+        if part.made_up_ids
+        else ids
         for part, ids in zip(parts, names, strict=True)
     ]
 

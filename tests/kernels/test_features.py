@@ -3,7 +3,6 @@
 import functools
 from dataclasses import replace
 from math import nan
-from types import SimpleNamespace
 
 import numpy as np
 import pyarrow as pa
@@ -13,10 +12,13 @@ import iae_fast
 from iae_fast.core.history import History
 from iae_fast.methods.plus import folds
 from iae_fast.methods.plus.config import Config
+from iae_fast.methods.plus.index import Index
 from iae_fast.methods.plus.signals import SIGNALS
+from iae_fast.methods.plus.spaces import train_spaces
 from iae_fast.methods.plus.splits import FoldSplit
 from iae_fast.methods.plus.timeline import OrderedLog
 from iae_fast.read.log import read
+from iae_fast.runtime.workers import Workers
 from iae_kernels.plus.columns import CANDIDATE, QUERY
 from iae_kernels.plus.silent import CLOSENESS
 from tests import naive_features
@@ -141,10 +143,7 @@ def test_a_replay_reads_the_log_as_if_it_ended_at_the_querys_moment():
     for version in (cascades, changed):
         history = History.of(version)
         ordered, split = OrderedLog(history), FoldSplit("replay", np.arange(40, 60), 0, 1)
-        plan = SimpleNamespace(
-            ordered=ordered, config=Config.of(cascades, model_of(0).settings), finished=np.ones(60, "f4")
-        )
-        index = folds._index_at_cut(plan, split, history.sources)
+        index = folds.index_evidence(ordered, Config.of(cascades, model_of(0).settings), split, history.sources)
         start, stop = history.log.offsets[45], history.log.stops_at(np.array([45]), np.array([moment]))[0]
         visible = ordered.visible_at(np.array([moment]))
         drawn, sample = sample_of(
@@ -154,3 +153,30 @@ def test_a_replay_reads_the_log_as_if_it_ended_at_the_querys_moment():
         found.append((sorted(names), np.append(sample.candidate_features[0, np.argsort(names)], sample.query_features)))
     assert found[0][0] == found[1][0]
     assert found[0][1] == pytest.approx(found[1][1], abs=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["random", "start_order"])
+@pytest.mark.parametrize("timed", [True, False])
+def test_a_fold_has_the_features_of_a_log_that_lacks_its_cascades(kind, timed):
+    table = random_log(5, cascades=70, users=60, longest=12)
+    times = table["time"].to_numpy()
+    table = table.set_column(2, "time", [times % 10_000 * 3000 + times // 10_000 * 1001.0])
+    whole = History.of(read(table, iae_fast.ReadOptions(ignore_times=not timed)).cascades)
+    held_out = np.arange(3, 70, 6) if kind == "random" else np.arange(58, 70)
+    rest = History.of(whole.log.take(np.delete(np.arange(70), held_out)))
+    config = Config.of(whole.log, model_of(0).settings)
+    fold = folds.index_evidence(OrderedLog(whole), config, FoldSplit(kind, held_out, 0, 1), whole.sources)
+    alone = Index(OrderedLog(rest), train_spaces(rest, config.settings, Workers())[0], config.short_wait)
+    # The chance that a cascade has ended comes from the whole log, and only the closeness depends on it.
+    columns = np.arange(CANDIDATE.width) != CANDIDATE.column_of["closeness"]
+    query_columns = np.arange(QUERY.width) != QUERY.column_of["starts_ahead"]
+    for cascade in held_out:
+        given, found = whole.log.take(np.array([cascade]), np.minimum(whole.log.sizes[[cascade]], 3)), []
+        for index in (fold, alone):
+            history = index.ordered.history
+            drawn, sample = sample_of(index, history.vocabulary.numbers(given.users)[given.user], given.time)
+            names = history.log.users.take(drawn).to_pylist()
+            features = sample.candidate_features[0, np.argsort(names)][:, columns]
+            found.append((sorted(names), np.append(features, sample.query_features[:, query_columns])))
+        assert found[0][0] == found[1][0]
+        assert found[0][1] == pytest.approx(found[1][1], abs=1e-3)

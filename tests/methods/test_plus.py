@@ -60,12 +60,10 @@ def test_held_out_cascades_are_never_their_own_evidence():
     assert {split.kind for split in planned} == {"replay", "start_order", "random"}
     for split in planned:
         held_out = log.take(split.held_out)
+        sizes = splits.evidence_sizes(log, split)
+        evidence = log.take(np.flatnonzero(sizes), sizes[sizes > 0])
         if split.kind == "replay":
-            stops = splits.stops_at_cut(log, split)
-            evidence = log.take(np.arange(len(stops)), stops - log.offsets[: len(stops)])
             assert evidence.to_table() == log.before(held_out.starts.min()).to_table()
-        else:
-            evidence = splits.remaining_log(log, split)
         assert not set(evidence.ids.to_pylist()) & set(held_out.ids.to_pylist())
         assert split.kind == "random" or evidence.starts.max() <= held_out.starts.min()
 

@@ -1,13 +1,13 @@
 """The counting methods, which learn nothing and are hard to beat. All break ties by popularity."""
 
 from abc import abstractmethod
-from functools import cached_property
 
 import numpy as np
 
 from iae_fast.core.cascades import offsets_of, spans
 from iae_fast.core.history import Groups, History
 from iae_fast.methods.base import Goal, Job, Learned, Method, Ranker, Scored
+from iae_fast.runtime.lazy import computed_once
 from iae_fast.settings import Settings
 from iae_fast.storage.checks import ArrayChecker
 from iae_kernels.baselines.counting import count_members
@@ -32,7 +32,7 @@ class _MemberCounter(Ranker):
     def _list_cascades(self) -> Groups:
         """The cascades to count in, for each source."""
 
-    @cached_property
+    @computed_once
     def _lists(self) -> tuple[Groups, Int64s]:
         listed = self._list_cascades()
         events = np.diff(offsets_of(self.history.log.sizes[listed.members])[listed.offsets])

@@ -17,14 +17,15 @@ class LogSpaces(NamedTuple):
     cascades: Int32s  # the log's, in the spaces' order
 
 
-def spaces_of(history: History, seed: int, sources: Int32s | None = None) -> LogSpaces:
-    """One space for each of `sources`, or for every source."""
+def spaces_of(history: History, seed: int, sources: Int32s | None = None, sizes: Int64s | None = None) -> LogSpaces:
+    """One space for each of `sources`, or for every source. With `sizes`, from so many first events of each cascade."""
     log, own = history.log, history.by_source
-    sources = history.sources if sources is None else sources
+    sources, sizes = history.sources if sources is None else sources, log.sizes if sizes is None else sizes
     cascade_offsets, listed = spans(own.offsets[sources], own.offsets[sources + 1] - own.offsets[sources])
     cascades = own.members[listed]
-    event_offsets, events = spans(log.offsets[cascades] + 1, log.sizes[cascades] - 1)
-    levels = np.log2(np.arange(1, log.sizes.max(initial=0) + 1)).astype(np.float32)
+    adopters = np.maximum(sizes[cascades] - 1, 0)
+    event_offsets, events = spans(log.offsets[cascades] + 1, adopters)
+    levels = np.log2(np.arange(1, adopters.max(initial=0) + 2)).astype(np.float32)
     spaces = Spaces(
         cascade_offsets=cascade_offsets,
         slot_offsets=np.zeros(len(sources) + 1, np.int64),

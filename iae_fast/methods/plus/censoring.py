@@ -10,7 +10,7 @@ def probability_finished(log: Cascades) -> Float32s:
     """Per cascade: the share of the older half that took no longer than this one had before the log ended."""
     if not log.timed:
         return np.ones(len(log), np.float32)
-    durations = log.time[log.offsets[1:] - 1] - log.starts
+    durations = log.last_times - log.starts
     older = np.sort(np.nan_to_num(durations[: len(log) // 2 + 1]))
-    watched = np.nanmax(log.time) - log.starts
+    watched = log.end - log.starts
     return ((np.searchsorted(older, watched, "right") + 1) / (len(older) + 1)).astype(np.float32)

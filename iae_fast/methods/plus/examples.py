@@ -79,7 +79,7 @@ def out_of_fold_examples(
             block=blocks[number] + np.arange(drawn),
             size=sample.size,
             query_features=sample.query_features,
-            further_adopters=(fold.cascade_stop - fold.queries.stop)[:drawn],
+            further_adopters=(fold.cascade_stop - fold.questions.stop)[:drawn],
             fold=np.full(drawn, number),
             is_live=fold.is_live[:drawn],
             weight=np.full(drawn, fold.weight, np.float32),
@@ -111,6 +111,6 @@ def empty_sample(candidate_features: Float32s) -> Sample:
 
 def _draw(fold: Fold, params: RetrievalParams, work_limit: int, features: Float32s) -> Sample:
     sample, state = empty_sample(features), fold.random.integers(0, MAX_SEED + 1, 1, np.uint64)
-    plan = SamplingPlan(fold.cascade_stop[: len(features)], work_limit, state)
+    plan = SamplingPlan(fold.questions.stop, fold.cascade_stop, work_limit, state)
     drawn = draw_sample(fold.evidence.arrays, fold.queries, plan, params, fold.evidence.workspace(), sample)
     return Sample._make(column[:drawn] for column in sample)

@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iae_fast.core.cascades import Cascades, offsets_of
-from iae_fast.core.history import History
+from iae_fast.core.cascades import offsets_of
+from iae_fast.core.history import popularity_in
 from iae_fast.core.queries import plain_queries
 from iae_fast.methods.plus.censoring import probability_finished
 from iae_fast.methods.plus.config import Config
-from iae_fast.methods.plus.index import Index
+from iae_fast.methods.plus.index import Index, LogPart
 from iae_fast.methods.plus.replay import Delays, Questions, time_of_last, visibility
 from iae_fast.methods.plus.spaces import train_spaces
-from iae_fast.methods.plus.splits import FoldSplit, plan_splits, remaining_log, stops_at_cut
-from iae_fast.methods.plus.timeline import OrderedLog
+from iae_fast.methods.plus.splits import FoldSplit, evidence_sizes, plan_splits
+from iae_fast.methods.plus.timeline import OrderedLog, OrderedPart
 from iae_fast.runtime.workers import Workers
 from iae_fast.settings import NEXT_STEPS
 from iae_kernels.plus.index import IndexedQueries
@@ -29,13 +29,12 @@ _LOG_LIVE_AGE_SURPLUS = -1  # cascades are asked about most while they are young
 class Fold(NamedTuple):
     evidence: Index
     """The rest of the log."""
-    held_out: Cascades
     queries: IndexedQueries
-    """In random order, since a limit on work may cut the list short. Their events are those of `held_out`."""
+    """In random order, since a limit on work may cut the list short."""
     questions: Questions
     """The same, in the whole log."""
     cascade_stop: Int64s
-    """Per query: where its cascade's events stop."""
+    """Per query: where its cascade's events stop in the whole log."""
     is_live: Bools
     """Per query: whether it is asked at some age of its cascade, and not at one of its events."""
     end_weight: Float32s
@@ -75,16 +74,16 @@ def _make_fold(plan: _Plan, split: FoldSplit) -> Fold:
     questions, is_live = _choose_questions(plan, split, random)
     # A cascade that is asked about both with and without its times is laid out twice.
     copies, copy = np.unique(2 * questions.cascade + questions.timed, return_inverse=True)
-    held_out = log.take(copies // 2)
+    given, longest = questions.stop - log.offsets[questions.cascade], np.zeros(len(copies), np.int64)
+    np.maximum.at(longest, copy, given)
+    held_out = log.take(copies // 2, longest)
     time = np.where(np.repeat(copies % 2 == 1, held_out.sizes), held_out.time, np.nan)
     if split.kind == "replay":
-        time[held_out.offsets[:-1]] = np.where(copies % 2 == 1, held_out.starts, np.nan)
-        index, user = _index_at_cut(plan, split, np.unique(held_out.sources)), held_out.user
-    else:
-        index, user = _index_of_rest(plan, split, held_out)
+        time[held_out.offsets[:-1]] = np.where(copies % 2 == 1, log.starts[copies // 2], np.nan)
+    index = index_evidence(plan.ordered, plan.config, split, np.unique(held_out.sources))
 
     start = held_out.offsets[copy]
-    asked = plain_queries(start, start + questions.stop - log.offsets[questions.cascade], user, time)
+    asked = plain_queries(start, start + given, held_out.user, time)
     queries = index.locate(asked._replace(now=np.where(is_live, questions.now, np.nan)))
     if split.kind == "replay":
         visible, until = visibility(plan.ordered, questions)
@@ -97,10 +96,9 @@ def _make_fold(plan: _Plan, split: FoldSplit) -> Fold:
     end_weight = split.weight * plan.finished[questions.cascade] * ~is_live
     return Fold(
         index,
-        held_out,
         queries,
         questions,
-        held_out.offsets[copy + 1],
+        log.offsets[questions.cascade + 1],
         is_live,
         end_weight,
         split.weight,
@@ -109,23 +107,14 @@ def _make_fold(plan: _Plan, split: FoldSplit) -> Fold:
     )
 
 
-def _index_at_cut(plan: _Plan, split: FoldSplit, sources: Int32s) -> Index:
-    """The whole log's timeline, with the spaces of these sources and the sums as they were when the replay begins."""
-    history, stops = plan.ordered.history, stops_at_cut(plan.ordered.history.log, split)
-    log = history.log
-    own = np.flatnonzero(np.isin(log.sources[: len(stops)], sources))
-    own_log = History(log.take(own, stops[own] - log.offsets[own]), history.popularity, history.vocabulary)
-    slots, _ = train_spaces(own_log, plan.config.settings, Workers(), sources, plan.finished[own])
-    return Index(plan.ordered, slots, plan.config.short_wait, stops)
-
-
-def _index_of_rest(plan: _Plan, split: FoldSplit, held_out: Cascades) -> tuple[Index, Int32s]:
-    """Also returns the users of the held-out events, as that index numbers them."""
-    history = History.of(remaining_log(plan.ordered.history.log, split))
-    user = history.vocabulary.numbers(held_out.users)[held_out.user]
-    sources = np.unique(user[held_out.offsets[:-1]])
-    slots, _ = train_spaces(history, plan.config.settings, Workers(), sources[sources >= 0])
-    return Index(OrderedLog(history), slots, plan.config.short_wait), user
+def index_evidence(ordered: OrderedLog, config: Config, split: FoldSplit, sources: Int32s) -> Index:
+    """Only these sources get their spaces. A replay has the whole log's timeline, and reads it as of each moment."""
+    history, sizes = ordered.history, evidence_sizes(ordered.history.log, split)
+    part = LogPart(sizes, popularity_in(history.log, sizes))
+    # Half of the folds begin with the timeline and half with the spaces, so that no thread waits for the sorting.
+    timeline = ordered if split.kind == "replay" else OrderedPart(ordered, sizes > 0, part.popularity.counts)
+    slots, _ = train_spaces(history, config.settings, Workers(), sources, sizes)
+    return Index(timeline, slots, config.short_wait, part)
 
 
 def _choose_questions(plan: _Plan, split: FoldSplit, random: np.random.Generator) -> tuple[Questions, Bools]:

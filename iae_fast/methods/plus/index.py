@@ -1,10 +1,11 @@
 """Indexing a log for retrieval, and placing queries on its timeline."""
 
 import threading
+from typing import NamedTuple
 
 import numpy as np
 
-from iae_fast.core.cascades import spans
+from iae_fast.core.history import Popularity
 from iae_fast.core.queries import moments_of
 from iae_fast.methods.plus.parameters import SlotTable
 from iae_fast.methods.plus.timeline import OrderedLog
@@ -15,27 +16,28 @@ from iae_kernels.ranks.heads import Queries
 from iae_kernels.support.arrays import Float32s, Int64s
 
 
+class LogPart(NamedTuple):
+    sizes: Int64s
+    """How many first events of each cascade it has, which may be none."""
+    popularity: Popularity
+
+
 class Index:
-    def __init__(self, ordered: OrderedLog, slots: SlotTable, short_wait: float, stops: Int64s | None = None) -> None:
-        """With `stops`, only the log's first cascades are summed, each up to its stop."""
+    def __init__(self, ordered: OrderedLog, slots: SlotTable, short_wait: float, part: LogPart | None = None) -> None:
+        """With a `part`, the sums are over that alone."""
         self.ordered, history, log = ordered, ordered.history, ordered.history.log
-        self.popularity, by_popularity = history.popularity, np.arange(history.users)
-        starts = log.offsets[: len(log) if stops is None else len(stops)]
-        if stops is None:
-            stops = log.offsets[1:]
-        else:
-            later = spans(stops, log.offsets[1 : len(stops) + 1] - stops)[1]
-            unsummed = np.append(log.user[later], log.user[log.offsets[len(stops)] :])
-            self.popularity = history.popularity - np.bincount(unsummed, minlength=history.users)
-            by_popularity = np.argsort(-self.popularity, kind="stable")[: np.count_nonzero(self.popularity)]
+        whole = Popularity(history.popularity, np.arange(history.users, dtype=np.int32))
+        sizes, (self.popularity, by_popularity) = part or (log.sizes, whole)
+        starts = log.offsets[:-1][sizes > 0]
+        stops = starts + sizes[sizes > 0]
         timeline, sources, log_sizes = ordered.timeline, log.user[starts], np.log(stops - starts)
         events = TimedEvents(
-            starts, stops, timeline.start_time, log.user, log.position, log.time, timeline.clock, short_wait
+            starts, stops, timeline.start_time[sizes > 0], log.user, log.position, log.time, timeline.clock, short_wait
         )
         self.arrays = LogIndex(
             log=timeline,
             summed_cascades=len(stops),
-            by_popularity=by_popularity.astype(np.int32),
+            by_popularity=by_popularity,
             user_stats=user_stats(events, history.users),
             popularity_share=(np.maximum(self.popularity, 1) / len(stops)).astype(np.float32),
             own_cascades=np.bincount(sources, minlength=history.users).astype(np.int32),
@@ -60,6 +62,10 @@ class Index:
         time = queries.time if log.timed else np.full(len(queries.time), np.nan)
         moment = moments_of(queries._replace(time=time))
         now = self.ordered.visible_at(moment)
+        # Only given events need a clock, and a search for each of the others would take longer than the queries do.
+        edges = np.bincount(queries.start, minlength=len(time) + 1) - np.bincount(queries.stop, minlength=len(time) + 1)
+        is_given, clock = np.cumsum(edges, out=edges)[:-1] > 0, np.zeros(len(time), np.int32)
+        clock[is_given] = self.ordered.events_before(time[is_given], inclusive=True)
         goes_on = (queries.logged >= 0) & (log.sizes[queries.logged] > given)
         if not log.shares_a_clock:
             now = np.where(goes_on, log.offsets[queries.logged] + given, now).astype(np.int32)
@@ -68,11 +74,11 @@ class Index:
             queries.stop,
             queries.user,
             time,
-            clock=self.ordered.clock.events_before(time, inclusive=True),
+            clock=clock,
             moment=moment,
             now=now,
-            visible=np.where(goes_on, now, np.int32(len(log.user))),
-            staleness=moment - log.end if log.shares_a_clock else np.zeros(len(now)),
+            visible=np.where(goes_on, now, np.int32(self.ordered.events)),
+            staleness=moment - self.ordered.end if log.shares_a_clock else np.zeros(len(now)),
             logged=queries.logged,
             space=np.where(goes_on, np.int32(-1), queries.user[queries.start]),
         )

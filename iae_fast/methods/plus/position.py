@@ -10,6 +10,7 @@ import numpy as np
 from iae_fast.core.cascades import offsets_of
 from iae_fast.methods.plus.index import Index
 from iae_fast.methods.plus.regression import identity, regress
+from iae_kernels.logs.counting import sum_over_users
 from iae_kernels.plus.columns import QUERY_COLUMN, USER_STAT, USER_STATS
 from iae_kernels.plus.scoring import LATEST_KNOWN
 from iae_kernels.support.arrays import Float32s, Float64s, Int32s, Int64s
@@ -84,12 +85,12 @@ def position_intercepts(coefficients: Float32s, folds: "list[Fold]", examples: "
 
 
 def _intercepts(coefficients: Float32s, fold: "Fold", period: Int64s) -> Float32s:
-    stop, cascade_stop = fold.queries.stop[: len(period)], fold.cascade_stop[: len(period)]
-    sums = np.zeros((len(coefficients), len(fold.queries.user) + 1))
-    for positions, sums_of_period in zip(usual_positions(coefficients, fold.evidence), sums, strict=True):
-        sums_of_period[1:] = positions[fold.queries.user]
-        np.cumsum(sums_of_period, out=sums_of_period)
-    mean = (sums[period, cascade_stop] - sums[period, stop]) / np.maximum(cascade_stop - stop, 1)
+    mean, log = np.zeros(len(period)), fold.evidence.arrays.log
+    for number, positions in enumerate(usual_positions(coefficients, fold.evidence)):
+        queries = np.flatnonzero(period == number)
+        start, stop, sums = fold.questions.stop[queries], fold.cascade_stop[queries], np.zeros(len(queries))
+        sum_over_users(log.user, start, stop, positions, sums)
+        mean[queries] = sums / np.maximum(stop - start, 1)
     centre = np.einsum("s,ps->p", fold.evidence.mean_user_stats, coefficients[:, :-1])
     intercepts: Float32s = (2 * _MIDDLE - mean - centre[period]).astype(np.float32)
     return intercepts
@@ -102,22 +103,23 @@ def periods(query_features: Float32s) -> Int64s:
 
 def _held_out_adoptions(fold: "Fold") -> tuple[Float32s, Float64s, Float64s]:
     """Per adoption: the inputs and the relative position, both less their cascade's means, and a weight."""
-    log, user, first = fold.held_out, fold.queries.user, 0
-    if fold.is_replay:
-        # Its index is as good for every later cascade, and strangers matter most in the latest.
-        log = fold.evidence.ordered.history.log
-        user, first = log.user, log.offsets[fold.evidence.arrays.summed_cascades]
-    later = len(log.user) - first
-    events = first + np.sort(fold.random.choice(later, min(later, _ADOPTIONS_PER_FOLD), replace=False))
-    events = events[log.position[events] > 0]
-    cascade = np.searchsorted(log.offsets, events, "right") - 1
+    log = fold.evidence.ordered.history.log
+    # A replay's index is as good for every later cascade, and strangers matter most in the latest.
+    later = np.arange(fold.evidence.arrays.summed_cascades, len(log))
+    cascades = later if fold.is_replay else np.unique(fold.questions.cascade)
+    offsets = offsets_of(log.sizes[cascades])
+    drawn = np.sort(fold.random.choice(offsets[-1], min(offsets[-1], _ADOPTIONS_PER_FOLD), replace=False))
+    owner = np.searchsorted(offsets, drawn, "right") - 1
+    is_adoption = drawn > offsets[owner]
+    cascade = cascades[owner[is_adoption]]
+    events = log.offsets[cascade] + (drawn - offsets[owner])[is_adoption]
     adopters = log.sizes[cascade] - 1
-    columns = np.column_stack([_inputs(fold.evidence, user[events]), log.position[events] / adopters])
+    columns = np.column_stack([_inputs(fold.evidence, log.user[events]), log.position[events] / adopters])
     _, drawn = np.unique(cascade, return_counts=True)
     columns -= np.repeat(np.add.reduceat(columns, offsets_of(drawn)[:-1]) / drawn[:, None], drawn, axis=0)
     return columns[:, :-1], columns[:, -1], 1 / np.repeat(drawn, drawn)
 
 
 def _inputs(index: Index, user: Int32s) -> Float32s:
-    unknown = (user < 0) | (index.popularity[user] == 0)
+    unknown = index.popularity[user] == 0
     return np.column_stack([(index.arrays.user_stats[user] - index.mean_user_stats) * ~unknown[:, None], unknown])

@@ -1,7 +1,5 @@
 """Ranking and forecasting with a trained iae-plus."""
 
-from functools import cached_property
-
 import numpy as np
 
 from iae_fast.core.history import History
@@ -14,6 +12,7 @@ from iae_fast.methods.plus.position import periods, positions_to_predict
 from iae_fast.methods.plus.signals import retrieval_params
 from iae_fast.methods.plus.size import Forecaster
 from iae_fast.methods.plus.timeline import OrderedLog
+from iae_fast.runtime.lazy import computed_once
 from iae_fast.settings import RankTask
 from iae_kernels.plus import limits
 from iae_kernels.plus.columns import CANDIDATE, QUERY
@@ -39,12 +38,12 @@ class PlusRanker(Ranker):
         self.ordered = OrderedLog(history)
         self.forecaster = Forecaster(parameters.size, self.ordered)
 
-    @cached_property
+    @computed_once
     def index(self) -> Index:
         """A forecast does without it."""
         return Index(self.ordered, self.parameters.slots, self.parameters.size.norms.short_wait)
 
-    @cached_property
+    @computed_once
     def _usual_position(self) -> Float32s:
         """Per period and user. An unknown user, numbered -1, finds the last entry."""
         return positions_to_predict(self.parameters.position, self.parameters.position_trust, self.index)

@@ -79,7 +79,7 @@ def visibility(ordered: OrderedLog, questions: Questions) -> tuple[Int64s, Float
         visible = log.offsets[np.where(is_fresh, questions.cascade, questions.first_hidden)]
         return visible, np.full(len(visible), np.inf)
     until = np.where(is_fresh, questions.now, timeline.start_time[questions.first_hidden])
-    return ordered.clock.events_before(until).astype(np.int64), until
+    return ordered.events_before(until).astype(np.int64), until
 
 
 def as_size_queries(ordered: OrderedLog, questions: Questions, horizons: Float64s) -> SizeQueries:

@@ -47,16 +47,12 @@ def plan_splits(log: Cascades, random: np.random.Generator) -> list[FoldSplit]:
     return [split for split in splits if 0 < len(split.held_out) < len(log)] or [empty]
 
 
-def remaining_log(log: Cascades, split: FoldSplit) -> Cascades:
-    """Of a fold that is no replay."""
-    if split.kind == "random":
-        return log.take(np.delete(np.arange(len(log)), split.held_out))
-    return log.take(np.arange(split.held_out[0]))
-
-
-def stops_at_cut(log: Cascades, split: FoldSplit) -> Int64s:
-    """Where the events of each cascade before a replay stop, when the replay begins."""
-    first = int(split.held_out[0])
-    if not log.shares_a_clock:
-        return log.offsets[1 : first + 1]
-    return log.stops_at(np.arange(first), np.full(first, np.nextafter(log.starts[first], -np.inf)))
+def evidence_sizes(log: Cascades, split: FoldSplit) -> Int64s:
+    """How many first events of each cascade a fold learns its sums and spaces from. A replay reads on past them."""
+    sizes = log.sizes.copy()
+    sizes[split.held_out if split.kind == "random" else slice(split.held_out[0], None)] = 0
+    if split.kind == "replay" and log.shares_a_clock:
+        first = int(split.held_out[0])
+        cut = np.full(first, np.nextafter(log.starts[first], -np.inf))
+        sizes[:first] = log.stops_at(np.arange(first), cut) - log.offsets[:first]
+    return sizes

@@ -19,6 +19,7 @@ from iae_fast.methods.plus.size_training import fit_size_model, size_examples
 from iae_fast.methods.plus.spaces import train_spaces
 from iae_fast.methods.plus.timeline import OrderedLog
 from iae_fast.runtime import progress
+from iae_fast.runtime.memory import release_freed_memory
 
 _STAGES = 3
 
@@ -31,9 +32,11 @@ def train(job: Job, hidden_features: Collection[str] = ()) -> Learned:
         folds = make_folds(ordered, delays, config, threads)
         retrieval_weights = fit_retrieval_weights(folds, config, threads)
         position, trust = fit_position_model(folds), trust_after_log(folds, len(job.history.log))
+        release_freed_memory(ordered.events)
         examples = out_of_fold_examples(folds, retrieval_weights, config, threads)
         intercepts = position_intercepts(position, folds, examples)
         del folds  # each stage's memory is freed before the next one needs its own
+        release_freed_memory(ordered.events)
         advance(1)
 
         data = RerankerData(examples, fit_scaling(examples, hidden_features), position, intercepts, config)
@@ -46,7 +49,7 @@ def train(job: Job, hidden_features: Collection[str] = ()) -> Learned:
         calibrations = (partial(calibrate, examples, *pair, sizes) for pair in zip(TASKS, networks, strict=True))
         *rerankers, ending = threads.run(*calibrations, partial(fit_ending, examples))
         report = {"rehearsed_queries": len(examples.size), "scorer_loss": networks[TASKS.index("next")].loss.tolist()}
-        del examples, data, networks
+        del examples, data, networks, sizes, ordered
         advance(1)
 
         slots, triples = train_spaces(job.history, job.settings, job.workers)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +20,7 @@ _CELL_BYTES = 8
 _FRAME_MARKS = 0xFD2FB528, 0x184D2204  # of zstd and of lz4
 _LONGEST_BUFFER = 1 << 40
 _MEASURED_ROWS = 1024  # at a time
+_BATCHES_PER_CHUNK = 128
 _DICTIONARY_ROWS = 100_000  # so few are quick to put in a dictionary, even if none repeats
 
 
@@ -52,6 +54,7 @@ class ParquetRows(Rows):
             self._expansion.check(sum(size for name in names for _, size, _ in self._leaves(name)))
             loaded = in_threads(self._column, names, self._metadata.num_rows > _DICTIONARY_ROWS)
         self._expansion.check(sum(map(_spelled_out, loaded)))
+        self._file.release_pages()
         return loaded
 
     def _leaves(self, name: str) -> Iterator[tuple[str, int, bool]]:
@@ -63,14 +66,17 @@ class ParquetRows(Rows):
                 stored = sum(chunk.total_uncompressed_size for chunk in chunks)
                 cells = sum(chunk.num_values for chunk in chunks) * max(_CELL_BYTES, leaf.length)
                 is_delta = any(encoding.startswith("DELTA") for chunk in chunks for encoding in chunk.encodings)
-                in_full = is_delta or (stored > 2 * cells and metadata.num_rows > _DICTIONARY_ROWS) or leaf.path != name
+                in_full = is_delta or (2 * stored > cells and metadata.num_rows > _DICTIONARY_ROWS) or leaf.path != name
                 yield leaf.path, max(stored, cells), in_full and leaf.physical_type == "BYTE_ARRAY" and cells > 0
 
     def _column(self, name: str) -> pa.ChunkedArray:
         """Text that repeats stays in its dictionary. Any other text is measured as it comes."""
         if any(in_full for _, _, in_full in self._leaves(name)):
             batches = self._open().iter_batches(_MEASURED_ROWS, columns=[name], use_threads=False)
-            table = pa.Table.from_batches([self._expansion.add(batch, batch.nbytes) for batch in batches])
+            measured, parts = (self._expansion.add(batch, batch.nbytes) for batch in batches), []
+            while some := list(islice(measured, _BATCHES_PER_CHUNK)):
+                parts.append(pa.Table.from_batches(some).combine_chunks())
+            table = pa.concat_tables(parts)
         else:
             repeats = [path for path, _, _ in self._leaves(name) if path == name]
             table = self._open(read_dictionary=repeats).read([name], use_threads=False)

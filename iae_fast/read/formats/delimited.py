@@ -105,7 +105,7 @@ class DelimitedRows(Rows):
         super().__init__(file.name, shape.columns)
         if "\ufffd" in "".join(shape.columns):
             file.check_encoding()
-        self.file, self.shape = file, shape
+        self.file, self.shape, self.joined = file, shape, file.joined
         ends = [0, *(end.end() for end in islice(LINE_END.finditer(file.text), shape.skipped))]
         self.start = ends[-1] if len(ends) > shape.skipped else len(file.text)
         self.body = pa.py_buffer(file.text)[self.start :]
@@ -126,6 +126,7 @@ class DelimitedRows(Rows):
             # Some value spans lines. Arrow would let a stray quote swallow the rows after it.
             for _ in self._records(strict=True):
                 pass
+        self.file.release_pages()
         return list(table.columns)
 
     def locate(self, row: int) -> str:
@@ -146,6 +147,7 @@ class DelimitedRows(Rows):
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()), include_columns=[names[i] for i in columns]
             ),
+            memory_pool=pa.system_memory_pool(),  # Arrow's own pool cannot release what its threads have held
         )
 
     def _parse_untidy(self, columns: Sequence[int]) -> pa.Table:

@@ -40,7 +40,7 @@ class JsonRows(Rows):
 
     def __init__(self, file: InputFile, options: ReadOptions) -> None:
         super().__init__(file.name, [])
-        self.file = file
+        self.file, self.joined = file, file.joined
         self.types = field_types(self.sample)
         if not self.types:
             raise InputError(f"{file.name} has no records with fields.")

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from iae_fast.errors import InputError
 from iae_fast.read.events import BadRow
+from iae_fast.read.files import Joined
 
 
 class Rows:
@@ -21,6 +22,7 @@ class Rows:
     """The column whose last cell may be cut off, because the file ends inside it."""
     made_up_ids = False
     """Whether the cascades were numbered for want of ids."""
+    joined: Joined | None = None
 
     def __init__(self, origin: str, columns: Sequence[str]) -> None:
         self.origin = origin

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from iae_fast.read import lines
-from iae_fast.read.events import Events, Ids, marks, refuse
-from iae_fast.read.files import InputFile, stem_of
+from iae_fast.read.events import Events, marks, refuse
+from iae_fast.read.files import InputFile, cascade_of_each_row
 from iae_fast.read.lines import LineLayout
 from iae_fast.read.options import ReadOptions
 
@@ -44,8 +44,9 @@ def _parse_tree(text: pa.Array) -> lines.Parsed:
 class _OneCascade(LineLayout):
     def read(self, file: InputFile, options: ReadOptions) -> Events:
         events = super().read(file, options)
-        authors = events.authors._replace(cascade=np.zeros_like(events.authors.cascade))
-        return replace(events, cascade=Ids(np.zeros_like(events.cascade.codes), stem_of(file.name)), authors=authors)
+        cascade = cascade_of_each_row(file.name, file.joined, len(events.cascade.codes))
+        authors = events.authors._replace(cascade=cascade.codes[events.authors.cascade])
+        return replace(events, cascade=cascade, authors=authors)
 
 
 KONECT = LineLayout(_is_konect, _parse_konect, cut_line="", comments=rb"(?:\s*%[^\r\n]*(?:\r\n?|\n|$))*")

@@ -129,8 +129,10 @@ def _is_one_cascade(rows: Rows, unused: list[int], events: Events) -> bool:
     """Another column might hold the cascade, unless times count from one row and each column sets that row apart."""
     if not unused:
         return True
-    if events.time is None or np.sum(events.time <= 0) != 1:
+    if events.time is None or np.sum(events.time <= 0) != len(events.cascade.names):
         return False
+    if rows.joined:  # the first of these files has been checked alone
+        return True
     for column in rows.load(unused):
         if not pa.types.is_nested(column.type):
             counts = pc.value_counts(plainly_typed(column)).field("counts")

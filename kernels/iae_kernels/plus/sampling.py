@@ -33,7 +33,9 @@ class Sample(NamedTuple):
 
 
 class SamplingPlan(NamedTuple):
-    cascade_stop: Int64s  # per query: where its cascade's events stop
+    # Per query: the events in the log of those who are still to adopt.
+    adopters_start: Int64s
+    adopters_stop: Int64s
     work_limit: int
     state: UInt64s
 
@@ -49,23 +51,21 @@ def draw_sample(
 ) -> int:
     """Returns how many queries fitted the work limit."""
     step_of, work = workspace.buffers.row_of, 0
-    for query in range(len(plan.cascade_stop)):
+    for query in range(len(sample.size)):
         if work > plan.work_limit:
             return query
         retrieved = retrieve(index, queries, query, params, workspace)
         fill_query_features(index, queries, query, workspace, retrieved, sample.query_features[query])
-        adopters = queries.user[queries.stop[query] : plan.cascade_stop[query]]
+        adopters = index.log.user[plan.adopters_start[query] : plan.adopters_stop[query]]
         work += retrieved.work + len(adopters)
         for step in range(len(adopters)):
-            if adopters[step] >= 0:
-                step_of[adopters[step]] = step
+            step_of[adopters[step]] = step
         size = _draw_users(workspace.candidates, retrieved.shortlist, step_of, uniform(plan.state), sample, query)
         for user in adopters:
-            if user >= 0:
-                step_of[user] = ABSENT
+            step_of[user] = ABSENT
         sample.size[query] = size
         fill_candidate_features(index, queries, query, workspace, retrieved, sample.candidate_features[query, :size])
-    return len(plan.cascade_stop)
+    return len(sample.size)
 
 
 @inline

@@ -20,7 +20,7 @@ class Timeline(NamedTuple):
     time: Float64s  # a source's may be unknown
     clock: Int32s
     event_at: Int32s  # by clock
-    # Each user's events side by side, so that reading them waits for memory only once.
+    # Per event, grouped by user.
     posting: Int32s  # their clocks, rising
     posting_event: Int32s
     posting_cascade: Int32s
@@ -52,7 +52,7 @@ def visible_postings(log: Timeline, user: int, visible: int) -> tuple[int, int]:
     if user < 0:
         return as_int64(0), as_int64(0)
     first, last = log.posting_offsets[user], log.posting_offsets[user + 1]
-    return first, last if visible == len(log.user) else count_below(log.posting, first, last, visible)
+    return first, last if visible == len(log.event_at) else count_below(log.posting, first, last, visible)
 
 
 @inline

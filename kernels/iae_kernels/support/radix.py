@@ -9,14 +9,14 @@ _KEY_BITS, _DIGIT_BITS = 32, 11
 _DIGITS = 1 << _DIGIT_BITS
 
 
-def sort_keys(keys: UInt32s) -> tuple[UInt32s, Int32s]:
-    """The keys in rising order, and where each came from. Equal keys keep their order. The argument is overwritten."""
+def order_of(keys: UInt32s) -> Int32s:
+    """A stable argsort. The argument is overwritten."""
     index = np.arange(len(keys), dtype=np.int32)
     spare_keys, spare_index = np.empty_like(keys), np.empty_like(index)
     for shift in range(0, _KEY_BITS, _DIGIT_BITS):
         _sort_by_digit(keys, index, shift, np.zeros(_DIGITS, np.int64), spare_keys, spare_index)
         keys, index, spare_keys, spare_index = spare_keys, spare_index, keys, index
-    return keys, index
+    return index
 
 
 @kernel

@@ -22,7 +22,6 @@ SimdVector = Any
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
 _INTS = ir.VectorType(ir.IntType(32), WIDTH)
 EXPONENT_BIAS, FRACTION_BITS = 127, 23  # of a float32
-_READ_DATA_INTO_EVERY_CACHE = [ir.IntType(32)(flag) for flag in (0, 3, 1)]
 _ZEROS = ir.Constant(_FLOATS, [0.0] * WIDTH)
 
 
@@ -59,14 +58,6 @@ def _operation(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], 
         return intrinsic(typers[len(parameters) - 1])
 
     return define
-
-
-@_operation(types.void, None, types.int64)
-def prefetch(builder: Any, array: Any, index: Any) -> Any:
-    """Start to fetch an item that will be read soon. The index need not be in range."""
-    address, flags = builder.bitcast(builder.gep(array, [index]), cgutils.voidptr_t), _READ_DATA_INTO_EVERY_CACHE
-    kind = ir.FunctionType(ir.VoidType(), [address.type, *(flag.type for flag in flags)])
-    builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), [address, *flags])
 
 
 def _address(builder: Any, data: Any, index: Any) -> Any:

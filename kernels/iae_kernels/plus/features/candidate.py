@@ -8,7 +8,7 @@ from iae_kernels.plus.index import IndexedQueries, LogIndex, evidence_event, evi
 from iae_kernels.plus.workspace import ABSENT, FeatureBuffers, Neighbours, Retrieved, Workspace, window
 from iae_kernels.support.arrays import Float32s, Int32s, as_bool, as_int64
 from iae_kernels.support.jit import helper, inline
-from iae_kernels.support.simd import WIDTH, rough_log2, splat, store
+from iae_kernels.support.simd import rough_log2
 
 _RETRIEVAL_FLOOR = np.float32(RATE_FLOOR / 16)
 
@@ -19,9 +19,9 @@ def fill_candidate_features(
 ) -> None:
     """Describe the first candidates, one in each row. Only they are summed for, which keeps this reading cheap."""
     neighbours, candidates, buffers = workspace.neighbours, workspace.candidates, workspace.buffers
-    for cell in range(0, len(rows) * CANDIDATE_WIDTH, WIDTH):
-        store(rows, cell, splat(0))
     for row in range(len(rows)):
+        for column in range(CANDIDATE_WIDTH):
+            rows[row, column] = 0
         buffers.row_of[candidates.user[row]] = row
 
     adjacency.prepare(neighbours, retrieved.direct_neighbours, buffers)
