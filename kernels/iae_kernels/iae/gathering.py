@@ -5,10 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from iae_kernels.iae.spaces import CASCADE_BITS, Spaces
-from iae_kernels.iae.tiles import Tile
+from iae_kernels.iae.tiles import BAND, Tile
 from iae_kernels.support.arrays import Float32s, Int32s
 from iae_kernels.support.jit import helper, inline
 from iae_kernels.support.simd import WIDTH, SimdVector, load, splat, where_disjoint, where_positive
+
+PADDING = (BAND + 1) * WIDTH  # after a strand
 
 
 class Gathered(NamedTuple):
@@ -37,14 +39,26 @@ def _strand(spaces: Spaces, others: Int32s, tile: Tile, event: int, into: Gather
         into.others[target] = others[source] | (event < tile.opening_stop) << CASCADE_BITS
         event += tile.stride
         at += 1
-    for padding in range(WIDTH):
+    for padding in range(PADDING):
         into.level[np.uint64(at + padding)] = np.nan
     return at - start
 
 
+class Lanes(NamedTuple):
+    """A vector of consecutive members of a strand."""
+
+    others: SimdVector
+    level: SimdVector
+    distance: SimdVector
+
+
 @inline
-def shortfalls(tile: Gathered, early: int, late: int) -> SimdVector:
+def lanes_at(tile: Gathered, at: int) -> Lanes:
+    return Lanes(load(tile.others, at), load(tile.level, at), load(tile.distance, at))
+
+
+@inline
+def shortfalls(early: Lanes, late: Lanes) -> SimdVector:
     """How far eight pairs are from their margins; zero for ties, for padding and for the table's pairs."""
-    margin = load(tile.level, late) - load(tile.level, early)
-    margin = where_disjoint(load(tile.others, early), load(tile.others, late), margin)
-    return where_positive(margin, margin - (load(tile.distance, late) - load(tile.distance, early)), splat(0))
+    margin = where_disjoint(early.others, late.others, late.level - early.level)
+    return where_positive(margin, margin - (late.distance - early.distance), splat(0))
