@@ -10,7 +10,7 @@ from iae_fast.core.fingerprints import fingerprints, fold_runs, time_words
 from iae_fast.core.history import History
 from iae_fast.core.vocabulary import hashes_of
 from iae_fast.errors import InputError
-from iae_kernels.support.arrays import Bools, UInt64s
+from iae_kernels.support.arrays import Bools, Int64s, UInt64s
 
 logger = logging.getLogger(__name__)
 
@@ -52,7 +52,7 @@ def refuse_trained_on(history: History, test: Cascades) -> None:
     seen, named_alike = np.zeros((2, len(test)), np.bool_)
     for with_times in {False, timed}:
         ours, theirs = trained.openings(with_times), tested.openings(with_times)
-        alike = np.isin(theirs + tested_ids, ours + trained_ids)
+        alike = _occurrences(theirs + tested_ids, ours + trained_ids) > 0
         telling = alike & (test.sizes >= _TELLING_OPENING[with_times]) & _telling(theirs, ours, with_times)
         seen |= telling & (with_times or telling.mean() >= _CHANCE_SHARE)
         named_alike |= alike
@@ -70,7 +70,7 @@ def refuse_trained_on(history: History, test: Cascades) -> None:
 
 
 def _copies(trained: _Side, tested: _Side, timed: bool) -> Bools:
-    suspects = np.flatnonzero(np.isin(trained.sources_and_sizes(), tested.sources_and_sizes()))
+    suspects = np.flatnonzero(_occurrences(trained.sources_and_sizes(), tested.sources_and_sizes()))
     test, sides = tested.log, (tested, trained._replace(log=trained.log.take(suspects)))
     if not timed:
         theirs, ours = (fingerprints(side.log, side.user_hashes, timed) for side in sides)
@@ -81,7 +81,7 @@ def _copies(trained: _Side, tested: _Side, timed: bool) -> Bools:
     _, first, cascades = np.unique(time_words(shifts), return_index=True, return_counts=True)
     # The commonest difference between the two clocks, unless only one cascade shows it.
     shift = shifts[first[cascades.argmax()]] if cascades.max(initial=0) > 1 else 0
-    on_time = np.isin(theirs + time_words(test.last_times - shift), ours + time_words(ends))
+    on_time = _occurrences(theirs + time_words(test.last_times - shift), ours + time_words(ends)) > 0
     theirs, ours = (side.members(with_delays=False) for side in sides)
     copied: Bools = on_time | (_telling(theirs, ours, timed=False) & (test.sizes >= _TELLING_OPENING[False]))
     return copied
@@ -89,8 +89,14 @@ def _copies(trained: _Side, tested: _Side, timed: bool) -> Bools:
 
 def _telling(test: UInt64s, train: UInt64s, timed: bool) -> Bools:
     """Without times, a sequence that training holds twice is a habit of those users, and may well come again."""
-    prints, count = np.unique(train, return_counts=True)
-    return np.isin(test, prints if timed else prints[count == 1])
+    count = _occurrences(test, train)
+    telling: Bools = count > 0 if timed else count == 1
+    return telling
+
+
+def _occurrences(keys: UInt64s, among: UInt64s) -> Int64s:
+    among = np.sort(among)
+    return np.searchsorted(among, keys, "right") - np.searchsorted(among, keys, "left")
 
 
 def overlap_in_time(train: Cascades, test: Cascades) -> float | None:

@@ -67,6 +67,8 @@ class Ranker(ABC):
     """Whose cascades `--explain` may cite: those that the source started, or that it or an adopter was in."""
     gives_probability = False
     ranks_the_end = False
+    reads_times = False
+    """Otherwise the given users alone decide a ranking."""
 
     def __init__(self, history: History, arrays: Arrays) -> None:
         self.history = history

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iae_fast.core.queries import slice_queries
+from iae_fast.core.cascades import spans
+from iae_fast.core.queries import slice_queries, take_queries
 from iae_fast.methods.base import Goal, Ranker, Scored
 from iae_fast.prediction.batching import in_batches
 from iae_fast.runtime.workers import Workers
@@ -60,8 +61,26 @@ def place(
 def standings(
     ranker: Ranker, queries: Queries, goal: Goal, offsets: Int64s, user: Int32s, workers: Workers
 ) -> Standings:
-    """`place`, for any number of queries."""
+    """`place`, for any number of queries. Those about the same source alone share their work."""
+    if np.any(queries.stop - queries.start > 1):
+        return _in_batches(ranker, queries, goal, offsets, user, workers)
+    order = np.argsort(queries.user[queries.start], kind="stable")
+    offsets, asked = spans(offsets[order], np.diff(offsets)[order])
+    if not ranker.reads_times:
+        _, firsts = np.unique(queries.user[queries.start[order]], return_index=True)
+        order, offsets = order[firsts], np.append(offsets[firsts], offsets[-1])
+    queries, start = take_queries(queries, order), np.arange(len(order))
+    queries = queries._replace(
+        start=start, stop=start + 1, user=queries.user[queries.start], time=queries.time[queries.start]
+    )
+    found, place_of = _in_batches(ranker, queries, goal, offsets, user[asked], workers), np.empty_like(asked)
+    place_of[asked] = np.arange(len(asked))
+    return Standings._make(None if column is None else column[place_of] for column in found)
 
+
+def _in_batches(
+    ranker: Ranker, queries: Queries, goal: Goal, offsets: Int64s, user: Int32s, workers: Workers
+) -> Standings:
     def task_for(run: slice) -> tuple[Queries, Goal, Int64s, Int32s]:
         own = offsets[run.start : run.stop + 1]
         return slice_queries(queries, run), goal, own - own[0], user[own[0] : own[-1]]

@@ -1,14 +1,19 @@
+from itertools import pairwise
+
 import numpy as np
 import pyarrow as pa
 import pytest
 
 import iae_fast
+from iae_fast.core.queries import take_queries
 from iae_fast.data.split import split_cascades
 from iae_fast.errors import InputError
 from iae_fast.evaluation.tasks import held_out_queries
 from iae_fast.methods.plus import splits
 from iae_fast.methods.plus.regression import at_least_once, identity, logit, regress
+from iae_fast.prediction.standings import place, standings
 from iae_fast.read.log import read
+from iae_fast.runtime.workers import Workers
 from tests.logs import random_log, simulated_model, simulated_split, table_of
 
 
@@ -144,3 +149,17 @@ def test_regression_finds_planted_coefficients(link, mean):
     inputs, offset = random.normal(size=(2000, 3)).astype(np.float32), random.normal(size=2000)
     found = regress(inputs, mean(inputs @ planted + offset), random.random(2000), link, np.zeros(3), 1e-3, offset)
     assert found == pytest.approx(planted, abs=0.02)
+
+
+@pytest.mark.parametrize("method", ["iae-plus", "cooccurrence", "iae"])
+def test_queries_that_share_a_source_get_what_each_gets_alone(method):
+    model, (train, _, test) = simulated_model(method), simulated_split()
+    for cascades in (test, train.take(np.arange(len(train) - 60, len(train)))):
+        asked = held_out_queries(model.history, cascades, "audience")
+        assert len(np.unique(cascades.sources)) < len(cascades)
+        together = standings(model.ranker, asked.queries, "audience", asked.offsets, asked.target, Workers(2))
+        for query, (start, stop) in enumerate(pairwise(asked.offsets)):
+            one, offsets = take_queries(asked.queries, [query]), np.array([0, stop - start])
+            alone = place(model.ranker, one, "audience", offsets, asked.target[start:stop])
+            assert alone.rank.tolist() == together.rank[start:stop].tolist()
+            assert alone.score.tolist() == together.score[start:stop].tolist()

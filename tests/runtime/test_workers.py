@@ -55,17 +55,17 @@ def test_a_cluster_gives_the_same_model_and_rankings(method, client, tmp_path, m
 def test_a_worker_killed_halfway_changes_nothing(client, tmp_path, monkeypatch):
     monkeypatch.setattr(spaces, "_TASK_EVENTS", 300)
     train, killed = simulated_split().train, []
-    expected, select = file_of(iae_fast.fit(train), tmp_path), spaces.select
+    expected, spaces_of = file_of(iae_fast.fit(train), tmp_path), spaces.spaces_of
     victim = min(client.run(os.getpid).values())
 
-    def select_and_kill(whole, run):
-        # Folds hold only some of the sources, and stay on this machine.
-        if len(whole.seed) == len(set(train.sources)) and run.start >= len(whole.seed) // 2 and not killed:
+    def kill_and_lay_out(history, seed, sources, sizes):
+        # Folds, which have sizes, stay on this machine.
+        if sizes is None and sources[0] >= np.median(history.sources) and not killed:
             os.kill(victim, signal.SIGKILL)
             killed.append(victim)
-        return select(whole, run)
+        return spaces_of(history, seed, sources, sizes)
 
-    monkeypatch.setattr(spaces, "select", select_and_kill)
+    monkeypatch.setattr(spaces, "spaces_of", kill_and_lay_out)
     assert file_of(iae_fast.fit(train, cluster=client), tmp_path) == expected
     assert killed
 

@@ -30,6 +30,7 @@ class PlusRanker(Ranker):
     looks_at = ("own", "source", "adopters")
     gives_probability = True
     ranks_the_end = True
+    reads_times = True
 
     def __init__(self, history: History, arrays: Arrays) -> None:
         super().__init__(history, arrays)

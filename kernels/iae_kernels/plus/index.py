@@ -71,3 +71,20 @@ def other_own_cascades(index: LogIndex, queries: IndexedQueries, query: int) -> 
     """How many cascades the query's source has started, apart from this one."""
     source = queries.space[query]
     return int(index.own_cascades[source] - is_summed(index, queries, query)) if source >= 0 else 0
+
+
+@inline
+def has_last_querys_evidence(queries: IndexedQueries, query: int) -> bool:
+    """Whether both are about the same source alone, and read the log alike. Only their query features then differ."""
+    last, event, last_event = max(query - 1, 0), queries.start[query], queries.start[max(query - 1, 0)]
+    return bool(
+        (query > 0)
+        & (queries.stop[query] == event + 1)
+        & (queries.stop[last] == last_event + 1)
+        & (queries.user[event] == queries.user[last_event])
+        & (queries.clock[event] == queries.clock[last_event])
+        & (queries.now[query] == queries.now[last])
+        & (queries.visible[query] == queries.visible[last])
+        & (queries.logged[query] == queries.logged[last])
+        & (queries.space[query] == queries.space[last])
+    )

@@ -10,14 +10,14 @@ import numpy as np
 from iae_kernels.plus.columns import QUERY_COLUMN
 from iae_kernels.plus.features.candidate import fill_candidate_features
 from iae_kernels.plus.features.query import fill_query_features
-from iae_kernels.plus.index import IndexedQueries, LogIndex
+from iae_kernels.plus.index import IndexedQueries, LogIndex, has_last_querys_evidence
 from iae_kernels.plus.limits import DEEP_POPULAR, SHORTLIST_DEPTH
 from iae_kernels.plus.mlp import Activations, forward
 from iae_kernels.plus.rates import calibrate
 from iae_kernels.plus.retrieval import POPULARITY_WEIGHT, RetrievalParams, retrieve
 from iae_kernels.plus.workspace import Candidates, Retrieved, Workspace
 from iae_kernels.ranks.heads import Heads
-from iae_kernels.support.arrays import Bools, Float32s, Int64s
+from iae_kernels.support.arrays import Bools, Float32s, Int64s, as_int64
 from iae_kernels.support.elementary import log
 from iae_kernels.support.jit import inline, kernel
 from iae_kernels.support.simd import TINY
@@ -59,11 +59,15 @@ class Answers(NamedTuple):
 def score_queries(
     index: LogIndex, queries: IndexedQueries, scorer: Scorer, workspace: Workspace, buffers: ScoreBuffers, out: Answers
 ) -> None:
+    none = as_int64(0)
+    retrieved = Retrieved(none, none, none, none, none)
     for query in range(len(queries.start)):
-        retrieved = retrieve(index, queries, query, scorer.retrieval, workspace)
+        if not has_last_querys_evidence(queries, query):
+            retrieved = retrieve(index, queries, query, scorer.retrieval, workspace)
+            rows = buffers.candidate_features[: retrieved.shortlist]
+            fill_candidate_features(index, queries, query, workspace, retrieved, rows)
         query_row, rows = out.query_features[query], buffers.candidate_features[: retrieved.shortlist]
         fill_query_features(index, queries, query, workspace, retrieved, query_row)
-        fill_candidate_features(index, queries, query, workspace, retrieved, rows)
         for at in range(np.uint64(len(rows))):
             buffers.log_retrieval_score[at] = log(workspace.candidates.retrieval_score[at])
         forward(scorer.weights, query_row, rows, buffers.log_retrieval_score, buffers.activations)

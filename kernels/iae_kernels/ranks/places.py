@@ -13,7 +13,7 @@ PROBES, BLOCK = 256, 64
 
 
 class Places(NamedTuple):
-    """Where the users `user[offsets[q]:offsets[q + 1]]`, all distinct, stand in query q's ranking."""
+    """Where the users `user[offsets[q]:offsets[q + 1]]` stand in query q's ranking."""
 
     offsets: Int64s
     user: Int32s
