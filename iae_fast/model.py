@@ -186,6 +186,7 @@ class Model:
         age: Duration | None = None,
         within: Duration | None = None,
         threads: int | None = None,
+        cluster: Any = None,
         options: ReadOptions = DEFAULTS,
     ) -> pa.Table:
         """Predict how many more users will share each message. Only an "iae-plus" model can do this.
@@ -203,7 +204,7 @@ class Model:
             >>> iae_fast.fit(log).forecast(all_sources=True)["source"].to_pylist()
             ['ann', 'bob']
         """
-        with open_workers(threads) as workers:
+        with open_workers(threads, cluster) as workers:
             asked = resolve_queries(
                 self.history, Question(source, after, cascades, all_sources, running, at, age, within, options)
             )

@@ -28,6 +28,7 @@ COUNTING_RANKERS: dict[str, Callable[[History, Arrays], Ranker]] = {
 }
 
 _DELAY = 1 / 144  # from a cascade's start to the moment, in horizons; for a day, it is ten minutes
+_ROUNDS_IN_MEMORY = 2  # each holds a copy of the log, and its indexes
 
 
 class Round(NamedTuple):
@@ -60,34 +61,42 @@ def choose_moments(log: Cascades, horizon: float, count: int) -> Float64s:
     return np.unique(moments[np.linspace(0, len(moments) - 1, count).astype(np.int64)])
 
 
+class _Task(NamedTuple):
+    method: str
+    history: History
+    arrays: Arrays
+    moment: float
+    horizon: float
+
+
 def replay(job: Job, learned: Learned, log: Cascades, moments: Float64s, horizon: float) -> Iterator[Round]:
-    """What was learned must come from the job's events, which lie before the first moment. It is only updated."""
-    method = find_method(job.settings.method)
-    for moment in moments.tolist():
-        old_history, job = (
-            job.history,
-            job._replace(history=History.to_train_on(log.before(np.nextafter(moment, np.inf)))),
-        )
-        learned = method.brought_up_to_date(job, old_history, learned)
-        yield _ask(job, method.ranker(job.history, learned.arrays), log, moment, horizon)
+    """What was learned must come from the job's events, which lie before the first moment. It is only updated.
+
+    Each update needs the one before it, and stays on this machine. The workers put the questions meanwhile.
+    """
+    name, workers = job.settings.method, job.workers
+
+    def tasks(job: Job, learned: Learned) -> Iterator[_Task]:
+        for moment in moments.tolist():
+            old_history = job.history
+            job = job._replace(history=History.to_train_on(log.before(np.nextafter(moment, np.inf))))
+            learned = find_method(name).brought_up_to_date(job, old_history, learned)
+            yield _Task(name, job.history, learned.arrays, moment, horizon)
+
+    ahead = None if workers.client else min(workers.threads, _ROUNDS_IN_MEMORY)
+    return workers.map(_ask, log, tasks(job._replace(workers=workers.local()), learned), ahead=ahead)
 
 
-def _ask(job: Job, ranker: Ranker, log: Cascades, moment: float, horizon: float) -> Round:
-    history, name = job.history, job.settings.method
+def _ask(log: Cascades, task: _Task) -> Round:
+    name, history, arrays, moment, horizon = task
     latest = np.arange(len(history.log))[-LATEST_CASCADES:]
     cascades = log.take(latest)
     held_out = queries_at(history, cascades, np.arange(len(latest)), np.full(len(latest), moment), horizon)
     queries = held_out.queries._replace(logged=latest.astype(np.int32))
     request = RankingRequest("audience", min(TOP, history.users), explain=False)
-
-    def of_model() -> tuple[dict[str, Rows], dict[str, Arrays]]:
-        forecasts = {name: ranker.forecast(queries)} if find_method(name).forecasts else {}
-        return {name: top_rows(ranker, queries, request)}, forecasts
-
-    def of_rules() -> tuple[dict[str, Rows], dict[str, Arrays]]:
-        rankers = {rule: make(history, {}) for rule, make in COUNTING_RANKERS.items() if rule != name}
-        rankings = {rule: top_rows(counting, queries, request) for rule, counting in rankers.items()}
-        return rankings, {REGRESSION: regression_forecast(history.log, queries)}
-
-    (ranking, forecast), (rankings, forecasts) = job.workers.run(of_model, of_rules)
-    return Round(moment, cascades, history.log.users, held_out, ranking | rankings, forecast | forecasts)
+    rankers = {name: find_method(name).ranker(history, arrays)}
+    rankers |= {rule: make(history, {}) for rule, make in COUNTING_RANKERS.items() if rule != name}
+    rankings = {rule: top_rows(ranker, queries, request) for rule, ranker in rankers.items()}
+    forecasts = {name: rankers[name].forecast(queries)} if find_method(name).forecasts else {}
+    forecasts[REGRESSION] = regression_forecast(history.log, queries)
+    return Round(moment, cascades, history.log.users, held_out, rankings, forecasts)

@@ -1,5 +1,7 @@
 """Running a backtest."""
 
+from typing import Any
+
 import numpy as np
 import pyarrow as pa
 
@@ -33,6 +35,7 @@ def backtest(
     moments: int = DEFAULT_MOMENTS,
     seed: int = 0,
     threads: int | None = None,
+    cluster: Any = None,
     options: ReadOptions = DEFAULTS,
 ) -> Backtest:
     """Replay a log as it grew, and score a model that is kept up to date beside simple rules that are just as fresh.
@@ -48,6 +51,7 @@ def backtest(
         moments: How many moments to ask at.
         seed: The seed of the fit.
         threads: How many threads to use. The default is one for each core.
+        cluster: A Dask client, or the address of a Dask scheduler, to spread the moments over.
         options: How to read the log, and which part of it to keep.
 
     Example:
@@ -60,7 +64,7 @@ def backtest(
     moments, seed = whole_number("moments", moments, 1, MAX_MOMENTS), whole_number("seed", seed, 0, MAX_SEED)
     if within is not None:
         check_duration("within", within)
-    with open_workers(threads) as workers:
+    with open_workers(threads, cluster) as workers:
         return run_backtest(
             read(log, options).cascades, with_defaults(Settings(method, seed=seed)), within, moments, workers
         )

@@ -6,7 +6,7 @@ import typer
 
 import iae_fast
 from iae_fast.cli import study_flags as shared
-from iae_fast.cli.flags import Json, ScoredWithin, Seed, Threads
+from iae_fast.cli.flags import Cluster, Json, ScoredWithin, Seed, Threads
 from iae_fast.cli.input_flags import with_read_options
 from iae_fast.cli.terminal import note, print_json, progress_bars
 from iae_fast.methods import QUICK
@@ -27,6 +27,7 @@ def backtest(
     seed: Seed = 0,
     report: shared.Report = None,
     threads: Threads = None,
+    cluster: Cluster = None,
     json: Json = False,
     options: ReadOptions,
 ) -> None:
@@ -40,7 +41,7 @@ def backtest(
     shared.check_study_outputs(None, report, inputs)
     with progress_bars():
         result = iae_fast.backtest(
-            inputs, method, within=within, moments=moments, seed=seed, threads=threads, options=options
+            inputs, method, within=within, moments=moments, seed=seed, threads=threads, cluster=cluster, options=options
         )
     if json:
         print_json(result.summary())

@@ -1,7 +1,7 @@
 """`iae-fast forecast`."""
 
 import iae_fast
-from iae_fast.cli.flags import Age, Json, ModelPath, Threads
+from iae_fast.cli.flags import Age, Cluster, Json, ModelPath, Threads
 from iae_fast.cli.input_flags import with_read_options
 from iae_fast.cli.outputs import check_table_outputs
 from iae_fast.cli.query_flags import After, AllSources, At, CascadeFiles, Output, Running, Sources, Within, give_answer
@@ -24,6 +24,7 @@ def forecast(
     output: Output = None,
     json: Json = False,
     threads: Threads = None,
+    cluster: Cluster = None,
     options: ReadOptions,
 ) -> None:
     """Predict how many more users will share each message, the furthest-going first.
@@ -46,6 +47,7 @@ def forecast(
             age=age,
             within=within,
             threads=threads,
+            cluster=cluster,
             options=options,
         )
     give_answer([table], output, json)

@@ -9,7 +9,7 @@ import iae_fast
 from iae_fast.errors import InputError
 from iae_fast.methods.plus import spaces
 from iae_fast.runtime.workers import Workers, batches
-from tests.logs import simulated_split
+from tests.logs import simulated_model, simulated_split
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -35,6 +35,10 @@ def client():
         yield client
 
 
+def tasks_run(client):
+    return sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+
 def file_of(model, folder):
     model.save(folder / "model")
     return (folder / "model").read_bytes()
@@ -47,9 +51,22 @@ def test_a_cluster_gives_the_same_model_and_rankings(method, client, tmp_path, m
     alone = iae_fast.fit(train, method, deterministic=True)
     spread = iae_fast.fit(train, method, deterministic=True, cluster=client.scheduler.address)
     assert file_of(spread, tmp_path) == file_of(alone, tmp_path)
-    before = sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+    before = tasks_run(client)
     assert iae_fast.rank(alone, cascades=test, cluster=client) == iae_fast.rank(alone, cascades=test)
-    assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) > before
+    assert tasks_run(client) > before
+
+
+def test_a_cluster_gives_the_same_forecasts(client):
+    model, train, before = simulated_model(), simulated_split().train, tasks_run(client)
+    assert model.forecast(cascades=train, cluster=client) == model.forecast(cascades=train)
+    assert tasks_run(client) > before + 2
+
+
+def test_a_cluster_gives_the_same_backtest(client):
+    log, moments, before = simulated_split().train, 12, tasks_run(client)
+    spread, alone = (iae_fast.backtest(log, moments=moments, cluster=cluster) for cluster in (client, None))
+    assert (spread.questions, spread.rankings, spread.summary()) == (alone.questions, alone.rankings, alone.summary())
+    assert tasks_run(client) > before + moments
 
 
 def test_a_worker_killed_halfway_changes_nothing(client, tmp_path, monkeypatch):
