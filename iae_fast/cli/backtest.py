@@ -6,9 +6,10 @@ import typer
 
 import iae_fast
 from iae_fast.cli import study_flags as shared
+from iae_fast.cli.bars import progress_bars
 from iae_fast.cli.flags import Cluster, Json, ScoredWithin, Seed, Threads
 from iae_fast.cli.input_flags import with_read_options
-from iae_fast.cli.terminal import note, print_json, progress_bars
+from iae_fast.cli.terminal import note, print_json
 from iae_fast.methods import QUICK
 from iae_fast.read.options import ReadOptions
 from iae_fast.settings import DEFAULT_METHOD, DEFAULT_MOMENTS

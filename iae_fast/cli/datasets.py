@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from iae_fast.cli.bars import progress_bars
 from iae_fast.cli.flags import Json
-from iae_fast.cli.terminal import note, print_json, print_rows, progress_bars
+from iae_fast.cli.terminal import note, print_json, print_rows
 from iae_fast.core.wording import plain
 
 if TYPE_CHECKING:

@@ -7,8 +7,9 @@ from typing import Annotated
 import typer
 
 import iae_fast
+from iae_fast.cli.bars import progress_bars
 from iae_fast.cli.flags import Json, Seed
-from iae_fast.cli.terminal import describe_training, print_json, print_rows, progress_bars
+from iae_fast.cli.terminal import describe_training, print_json, print_rows
 from iae_fast.runtime.files import check_outputs
 
 

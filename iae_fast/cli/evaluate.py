@@ -5,9 +5,10 @@ from typing import Annotated
 import typer
 
 import iae_fast
+from iae_fast.cli.bars import progress_bars
 from iae_fast.cli.flags import Age, Json, ModelPath, ScoredWithin, Threads
 from iae_fast.cli.input_flags import Dataset, Inputs, chosen_log, with_read_options
-from iae_fast.cli.terminal import print_json, progress_bars
+from iae_fast.cli.terminal import print_json
 from iae_fast.read.options import ReadOptions
 from iae_fast.settings import Task
 

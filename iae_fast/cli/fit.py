@@ -8,11 +8,12 @@ from typing import Annotated
 import typer
 
 import iae_fast
+from iae_fast.cli.bars import progress_bars
 from iae_fast.cli.flags import Cluster, Graph, Json, Threads
 from iae_fast.cli.input_flags import Dataset, Inputs, chosen_log, with_read_options
 from iae_fast.cli.outputs import check_model_output
 from iae_fast.cli.setting_flags import with_settings
-from iae_fast.cli.terminal import describe_training, note, print_json, progress_bars
+from iae_fast.cli.terminal import describe_training, note, print_json
 from iae_fast.methods import METHODS, find_method
 from iae_fast.read.options import ReadOptions
 from iae_fast.runtime.arguments import check_choice

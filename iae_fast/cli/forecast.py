@@ -1,11 +1,11 @@
 """`iae-fast forecast`."""
 
 import iae_fast
+from iae_fast.cli.bars import progress_bars
 from iae_fast.cli.flags import Age, Cluster, Json, ModelPath, Threads
 from iae_fast.cli.input_flags import with_read_options
 from iae_fast.cli.outputs import check_table_outputs
 from iae_fast.cli.query_flags import After, AllSources, At, CascadeFiles, Output, Running, Sources, Within, give_answer
-from iae_fast.cli.terminal import progress_bars
 from iae_fast.read.options import ReadOptions
 
 

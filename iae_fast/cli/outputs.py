@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from iae_fast.cli.terminal import note, progress_bars
+from iae_fast.cli.bars import progress_bars
+from iae_fast.cli.terminal import note
 from iae_fast.runtime.files import check_outputs
 
 if TYPE_CHECKING:

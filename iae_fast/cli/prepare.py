@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import iae_fast
+from iae_fast.cli.bars import progress_bars
 from iae_fast.cli.flags import Json, Seed, as_flag
 from iae_fast.cli.input_flags import Dataset, Inputs, check_files_or_dataset, with_read_options
 from iae_fast.cli.outputs import check_table_outputs
-from iae_fast.cli.terminal import note, print_json, progress_bars
+from iae_fast.cli.terminal import note, print_json
 from iae_fast.errors import InputError, spell_arguments
 from iae_fast.read.options import ReadOptions
 from iae_fast.settings import DEFAULT_TEST_SHARE

@@ -2,7 +2,6 @@
 
 import io
 import logging
-import os
 import sys
 from typing import Annotated, Any
 
@@ -18,6 +17,7 @@ from iae_fast.cli.fit import fit
 from iae_fast.cli.flags import as_flag
 from iae_fast.cli.forecast import forecast
 from iae_fast.cli.info import info
+from iae_fast.cli.interrupts import INTERRUPTED, end_now, end_promptly_on_interrupt
 from iae_fast.cli.prepare import prepare
 from iae_fast.cli.rank import rank
 from iae_fast.cli.report import report
@@ -29,8 +29,6 @@ from iae_fast.cli.update import update
 from iae_fast.cli.watch import watch
 from iae_fast.errors import IaeError, spell_arguments
 from iae_fast.version import __version__
-
-_INTERRUPTED = 130
 
 
 class _Commands(TyperGroup):
@@ -88,7 +86,7 @@ def _options(
 
 
 def main() -> None:
-    start_quickly()
+    end_promptly_on_interrupt()
     spell_arguments(as_flag)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for ids that the terminal's encoding lacks
@@ -96,13 +94,14 @@ def main() -> None:
         logging.getLogger(name).setLevel(logging.INFO)
         logging.getLogger(name).addHandler(NoteHandler())
     try:
+        start_quickly()
         app(prog_name="iae-fast")
     except (IaeError, OSError, MemoryError) as error:
         note(f"Error: {'out of memory.' if isinstance(error, MemoryError) else error}")
         sys.exit(1)
+    except KeyboardInterrupt:
+        end_now()
     except SystemExit as ending:
-        if ending.code == _INTERRUPTED:
-            # Files are already cleaned up, and an ordinary exit would wait for every thread's current task.
-            sys.stdout.flush()
-            os._exit(_INTERRUPTED)
+        if ending.code == INTERRUPTED:
+            end_now()
         raise

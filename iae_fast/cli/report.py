@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 import iae_fast
+from iae_fast.cli.bars import progress_bars
 from iae_fast.cli.flags import Json, ModelPath, ScoredWithin, Threads
-from iae_fast.cli.terminal import note, print_json, progress_bars
+from iae_fast.cli.terminal import note, print_json
 from iae_fast.runtime.files import check_outputs
 
 

@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 
 import iae_fast
+from iae_fast.cli.bars import progress_bars
 from iae_fast.cli.flags import Json, ModelPath, Threads
 from iae_fast.cli.outputs import check_table_outputs
 from iae_fast.cli.query_flags import Output, Within, give_answer
-from iae_fast.cli.terminal import note, progress_bars
+from iae_fast.cli.terminal import note
 from iae_fast.core.wording import SEEDS_CAVEAT
 from iae_fast.settings import DEFAULT_SEEDS
 

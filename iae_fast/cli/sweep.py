@@ -6,11 +6,12 @@ import typer
 
 import iae_fast
 from iae_fast.cli import study_flags as shared
+from iae_fast.cli.bars import progress_bars
 from iae_fast.cli.flags import Graph, Json, Threads
 from iae_fast.cli.input_flags import Dataset, Inputs, with_read_options
 from iae_fast.cli.outputs import save_tables
 from iae_fast.cli.setting_flags import with_settings
-from iae_fast.cli.terminal import note, print_json, print_rows, progress_bars
+from iae_fast.cli.terminal import note, print_json, print_rows
 from iae_fast.errors import IaeError, InputError
 from iae_fast.read.options import ReadOptions
 from iae_fast.settings import Settings, UserTask

@@ -7,10 +7,11 @@ from typing import Annotated
 import typer
 
 import iae_fast
+from iae_fast.cli.bars import progress_bars
 from iae_fast.cli.flags import Json, ModelPath, Threads
 from iae_fast.cli.input_flags import with_read_options
 from iae_fast.cli.outputs import check_model_output
-from iae_fast.cli.terminal import note, print_json, progress_bars
+from iae_fast.cli.terminal import note, print_json
 from iae_fast.read.options import ReadOptions
 from iae_fast.runtime.files import locked
 

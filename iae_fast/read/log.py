@@ -25,10 +25,13 @@ from iae_fast.read.options import DEFAULTS, ReadOptions, read_option
 from iae_fast.read.plausibility import refuse_implausible_times
 from iae_fast.read.small_files import read_files
 from iae_fast.read.summary import Summary
+from iae_fast.runtime import progress
 from iae_fast.runtime.arguments import check_type
 from iae_fast.runtime.memory import release_freed_memory
 
 logger = logging.getLogger(__name__)
+
+_STAGES = 3
 
 
 class Frame(Protocol):
@@ -80,15 +83,18 @@ def read(
         )
         return Reading(replace(selected, numbered=log.numbered), summary)
     excluded = excluded_users(options)
-    parts = [_without_times(part) if options.ignore_times else part for part in _parts(log, options, may_be_empty)]
-    events = merge(parts)
-    if not options.trust_times:
-        refuse_implausible_times(events, parts)
-    del parts
-    release_freed_memory(events.records)
-    if need_adopters and events.untimed_row:
-        raise InputError(f"{events.untimed_row}: {missing_order('time')}.")
-    cascades, summary = arrange(events, options, excluded)
+    with progress.step("Reading", _STAGES) as advance:
+        parts = [_without_times(part) if options.ignore_times else part for part in _parts(log, options, may_be_empty)]
+        advance(1)
+        events = merge(parts)
+        if not options.trust_times:
+            refuse_implausible_times(events, parts)
+        del parts
+        release_freed_memory(events.records)
+        if need_adopters and events.untimed_row:
+            raise InputError(f"{events.untimed_row}: {missing_order('time')}.")
+        advance(1)
+        cascades, summary = arrange(events, options, excluded)
     if not (len(cascades) or may_be_empty) or (need_adopters and summary.lone_sources == len(cascades)):
         raise _nothing_to_learn(events, summary)
     if not quiet:

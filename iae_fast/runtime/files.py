@@ -16,6 +16,8 @@ _TOKEN_BYTES = 4
 _LONGEST_STEM = 60  # characters, which leaves a hidden name within 255 bytes
 _SECONDS_TO_CLAIM = 60  # a new scratch file, which is empty until its writer has claimed it
 
+_own_scratch: set[Path] = set()
+
 
 def writable_target(path: str | os.PathLike[str]) -> Path:
     """The file that a path leads to. Refuses one that cannot be written, or that its owner has protected."""
@@ -52,6 +54,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     target = writable_target(path)
     _remove_abandoned_scratch(target)
     scratch = target.with_name(f".{target.name[:_LONGEST_STEM]}.{secrets.token_hex(_TOKEN_BYTES)}.part")
+    _own_scratch.add(scratch)
     try:
         # A file that its owner made private stays private when it is written again.
         scratch.touch(target.stat().st_mode & 0o777 | 0o200 if target.exists() else 0o666)
@@ -63,6 +66,14 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:
+        with suppress(OSError):
+            scratch.unlink()
+        _own_scratch.remove(scratch)
+
+
+def remove_own_scratch() -> None:
+    """For a process that is about to end in the middle of a save."""
+    for scratch in _own_scratch.copy():
         with suppress(OSError):
             scratch.unlink()
 

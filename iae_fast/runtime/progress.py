@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 
+from iae_kernels.support import compiling
+
 Advance = Callable[[float], None]
 Display = Callable[[str, float], AbstractContextManager[Advance]]
 
@@ -11,7 +13,14 @@ _display: ContextVar[Display | None] = ContextVar("display", default=None)
 
 
 @contextmanager
-def shown_by(display: Display | None) -> Iterator[None]:
+def shown_by(display: Display) -> Iterator[None]:
+    """Each kernel that has to be compiled is a step too, of unknown length."""
+    with _displayed(display), compiling.shown_by(lambda kernel: display(f"Compiling {kernel}", 0)):
+        yield
+
+
+@contextmanager
+def _displayed(display: Display | None) -> Iterator[None]:
     token = _display.set(display)
     try:
         yield
@@ -26,5 +35,5 @@ def step(label: str, total: float) -> Iterator[Advance]:
     if display is None:
         yield lambda amount: None
     else:
-        with display(label, total) as advance, shown_by(None):
+        with display(label, total) as advance, _displayed(None):
             yield advance

@@ -126,6 +126,31 @@ def test_ctrl_c_ends_a_long_fit_and_keeps_the_older_model(files):
     assert (files / "model").read_bytes() == before
 
 
+STUCK_SAVE = """
+import hashlib, os, sys, iae_fast.cli
+os.fsync = lambda file: (print("saving", file=sys.stderr), hashlib.pbkdf2_hmac("sha256", b"", b"", 2**31 - 1))
+iae_fast.cli.main()
+"""
+
+
+def test_ctrl_c_does_not_wait_for_a_library_call_and_leaves_no_file(files):
+    before = {path: path.read_bytes() for path in files.iterdir()}
+    log = "cascade,user\nc,a\nc,b\n"
+    command = [sys.executable, "-c", STUCK_SAVE, "fit", "-", "-o", "model", "--method", "own"]
+    with subprocess.Popen(command, cwd=files, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        process.stdin.write(log)
+        process.stdin.close()
+        assert any("saving" in line for line in process.stderr)
+        with pytest.raises(subprocess.TimeoutExpired):
+            process.wait(0.2)
+        process.send_signal(signal.SIGINT)
+        try:
+            assert process.wait(30) == 130
+        finally:
+            process.kill()
+    assert {path: path.read_bytes() for path in files.iterdir()} == before
+
+
 def test_help_loads_no_heavy_library():
     program = "import sys, iae_fast.cli; print({'numba', 'numpy', 'pyarrow', 'torch'} & set(sys.modules))"
     assert (

@@ -10,6 +10,8 @@ from numba.core import codegen, compiler, compiler_machinery, ir, typed_passes, 
 from numba.cpython import builtins
 from numba.extending import intrinsic
 
+from iae_kernels.support import compiling
+
 _NEEDLESS_PASSES = untyped_passes.InlineClosureLikes, typed_passes.InlineOverloads, typed_passes.NopythonRewrites
 
 
@@ -75,8 +77,8 @@ class _InlineBuiltins(compiler_machinery.FunctionPass):  # type: ignore[misc]
         return True
 
 
-class KernelCompiler(compiler.CompilerBase):  # type: ignore[misc]
-    _library = _KernelLibrary
+class HelperCompiler(compiler.CompilerBase):  # type: ignore[misc]
+    _library: type[_KernelLibrary] = _HelperLibrary
 
     def __init__(self, typing: Any, target: Any, library: Any, *arguments: Any) -> None:
         library = self._library(target.codegen(), "kernel")
@@ -91,5 +93,9 @@ class KernelCompiler(compiler.CompilerBase):  # type: ignore[misc]
         return [pipeline]
 
 
-class HelperCompiler(KernelCompiler):
-    _library = _HelperLibrary
+class KernelCompiler(HelperCompiler):
+    _library = _KernelLibrary
+
+    def compile_extra(self, function: Any) -> Any:
+        with compiling.shown(function.__name__):
+            return super().compile_extra(function)

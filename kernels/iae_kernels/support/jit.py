@@ -7,7 +7,6 @@ supplies every array, and in return slices and named tuples cost no reference co
 import contextlib
 import functools
 import hashlib
-import logging
 import os
 import tempfile
 from collections.abc import Callable
@@ -31,11 +30,6 @@ OPTIONS = {"_nrt": False, "fastmath": {"reassoc", "contract", "nsz", "arcp"}, "e
 def _source_stamp() -> str:
     """Numba watches only a kernel's own file, and would keep stale code when a helper elsewhere changes."""
     return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(_PACKAGE.rglob("*.py")))).hexdigest()
-
-
-@functools.cache
-def _announce() -> None:
-    logging.getLogger("iae_kernels").info("Compiling kernels for this machine; later runs reuse them.")
 
 
 class _Locator(caching.UserWideCacheLocator):  # type: ignore[misc]
@@ -73,15 +67,12 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # The parent first loads all of Numba's compiler, which doubles start-up and which finished code never needs.
-        compiled = None
         try:
-            compiled = self._load_overload(signature, context)
+            return self._load_overload(signature, context)
         except Exception:  # the index is a pickle, which may be cut short or name types that an upgrade has moved
             with contextlib.suppress(OSError):
                 self.flush()
-        if compiled is None:
-            _announce()
-        return compiled
+        return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with contextlib.suppress(OSError):
