@@ -7,6 +7,7 @@ import numpy as np
 from iae_kernels.plus.timeline import Timeline
 from iae_kernels.support.arrays import Float64s, Int32s, Int64s, UInt32s, as_int64
 from iae_kernels.support.jit import inline, kernel
+from iae_kernels.support.prefetching import AHEAD, prefetch
 
 TICKS = 2**32 - 4  # with room for times before the log, and for rounding
 
@@ -62,7 +63,9 @@ def count_events_before(times: EventTimes, event_at: Int32s, moments: Float64s, 
 @kernel
 def list_postings(log: Timeline, next_posting: Int64s) -> None:
     """Fill the postings and `log.clock`, which holds each event's cascade until then."""
-    for clock in range(np.uint64(len(log.event_at))):
+    for clock in range(len(log.event_at)):
+        if clock + AHEAD < len(log.event_at):
+            prefetch(log.posting, next_posting[np.uint32(log.user[np.uint32(log.event_at[clock + AHEAD])])])
         event = np.uint32(log.event_at[clock])
         user = np.uint32(log.user[event])
         posting = np.uint64(next_posting[user])
