@@ -9,6 +9,7 @@ from iae_fast.cli import study_flags as shared
 from iae_fast.cli.bars import progress_bars
 from iae_fast.cli.flags import Cluster, Json, ScoredWithin, Seed, Threads
 from iae_fast.cli.input_flags import with_read_options
+from iae_fast.cli.startup import late_kernels_compiled
 from iae_fast.cli.terminal import note, print_json
 from iae_fast.methods import QUICK
 from iae_fast.read.options import ReadOptions
@@ -40,7 +41,7 @@ def backtest(
       iae-fast backtest shares.csv --within 6h --report backtest.html
     """
     shared.check_study_outputs(None, report, inputs)
-    with progress_bars():
+    with progress_bars(), late_kernels_compiled(method, threads, scoring=True):
         result = iae_fast.backtest(
             inputs, method, within=within, moments=moments, seed=seed, threads=threads, cluster=cluster, options=options
         )

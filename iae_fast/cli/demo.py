@@ -9,8 +9,10 @@ import typer
 import iae_fast
 from iae_fast.cli.bars import progress_bars
 from iae_fast.cli.flags import Json, Seed
+from iae_fast.cli.startup import late_kernels_compiled
 from iae_fast.cli.terminal import describe_training, print_json, print_rows
 from iae_fast.runtime.files import check_outputs
+from iae_fast.settings import DEFAULT_METHOD
 
 
 def demo(
@@ -34,7 +36,7 @@ def demo(
     log = iae_fast.simulate(cascades=1000, users=2500, sources=120, median_size=10, seed=seed)
     if not json:
         print("This data is made up: simulated messages that spread over a simulated follower graph.\n", flush=True)
-    with progress_bars():
+    with progress_bars(), late_kernels_compiled(DEFAULT_METHOD, None, scoring=True):
         train, _, test = split_cascades(read(log, quiet=True).cascades)
         model = iae_fast.fit(train, seed=seed)
         evaluation = model.evaluate(test)

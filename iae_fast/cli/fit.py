@@ -13,6 +13,7 @@ from iae_fast.cli.flags import Cluster, Graph, Json, Threads
 from iae_fast.cli.input_flags import Dataset, Inputs, chosen_log, with_read_options
 from iae_fast.cli.outputs import check_model_output
 from iae_fast.cli.setting_flags import with_settings
+from iae_fast.cli.startup import late_kernels_compiled
 from iae_fast.cli.terminal import describe_training, note, print_json
 from iae_fast.methods import METHODS, find_method
 from iae_fast.read.options import ReadOptions
@@ -45,7 +46,7 @@ def fit(
     check_choice("method", method, METHODS)
     settings = replace(settings, method=method)
     check_model_output(output, [*(inputs or ()), graph])
-    with progress_bars():
+    with progress_bars(), late_kernels_compiled(method, threads):
         log = chosen_log(inputs, dataset, "train", options)
         if dataset and graph is None and find_method(method).uses_graph:
             from iae_fast.data.datasets import graph_path

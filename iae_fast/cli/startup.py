@@ -4,7 +4,12 @@ import atexit
 import gc
 import os
 import sys
+from contextlib import AbstractContextManager, nullcontext
 from importlib.abc import MetaPathFinder
+
+from iae_fast.settings import DEFAULT_METHOD
+
+SCORING_TOO = "scoring"
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 _FLAGS_THAT_READ_NOTHING = {"-h", "--help", "--version"}
@@ -33,3 +38,11 @@ def _import_pyarrow_without_pandas() -> None:
     sys.meta_path.insert(0, finder := _NoPandas())
     pa.array([])
     sys.meta_path.remove(finder)
+
+
+def late_kernels_compiled(method: str, threads: int | None, scoring: bool = False) -> AbstractContextManager[None]:
+    """For a command that trains a model. With `scoring`, it goes on to score the model and its decisions."""
+    from iae_fast.runtime.precompiling import compiled_meanwhile
+
+    program = ["iae_fast.cli.late_kernels", *[SCORING_TOO] * scoring]
+    return compiled_meanwhile(program, threads) if method == DEFAULT_METHOD else nullcontext()

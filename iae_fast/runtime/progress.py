@@ -15,7 +15,7 @@ _display: ContextVar[Display | None] = ContextVar("display", default=None)
 @contextmanager
 def shown_by(display: Display) -> Iterator[None]:
     """Each kernel that has to be compiled is a step too, of unknown length."""
-    with _displayed(display), compiling.shown_by(lambda kernel: display(f"Compiling {kernel}", 0)):
+    with _displayed(display), compiling.listening(lambda kernel: display(f"Compiling {kernel}", 0)):
         yield
 
 

@@ -91,6 +91,10 @@ def _as_task(client: Any, shared: Any) -> Any:
         return client.submit(pickle.loads, pickle.dumps(shared, pickle.HIGHEST_PROTOCOL), pure=False)
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def check_workers(threads: int | None, cluster: Any) -> None:
     if threads is not None:
         whole_number("threads", threads, 1, MAX_THREADS)
@@ -102,7 +106,7 @@ def check_workers(threads: int | None, cluster: Any) -> None:
 def open_workers(threads: int | None = None, cluster: Any = None) -> Iterator[Workers]:
     """`cluster` is a Dask scheduler's address, or a client, which is left open."""
     check_workers(threads, cluster)
-    threads = threads or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+    threads = threads or usable_cores()
     with ExitStack() as stack:
         workers = Workers(int(threads), stack.enter_context(_connect(cluster)) if isinstance(cluster, str) else cluster)
         # An interrupt may land between two results, where `map` does not see it.

@@ -22,7 +22,7 @@ class Terminal(io.StringIO):
 def test_a_slow_step_is_drawn_as_text_beside_the_kernel_that_it_waits_for(monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setattr("sys.stderr", terminal := Terminal())
-    with bars.progress_bars(), progress.step("[red]Reading\x1b[2J", 4) as advance, compiling.shown("retrieve"):
+    with bars.progress_bars(), progress.step("[red]Reading\x1b[2J", 4) as advance, compiling.reported("retrieve"):
         advance(1)
         for text in ("[red]Reading\\x1b[2J", "25%", "Compiling retrieve"):
             terminal.wait_for(text)

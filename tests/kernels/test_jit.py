@@ -51,6 +51,18 @@ def test_the_cache_is_reused_until_any_kernel_file_changes_or_it_is_damaged(pack
         assert not compiles(package)
 
 
+def test_older_code_is_not_run_when_a_kill_leaves_it_under_a_new_index(package):
+    assert compiles(package)
+    older = {path: path.read_bytes() for path in package.glob("__pycache__/*.nbc")}
+    with (package / "support" / "simd.py").open("a") as file:
+        file.write("# changed\n")
+    assert compiles(package)
+    for path, code in older.items():
+        path.write_bytes(code)
+    assert compiles(package)
+    assert not compiles(package)
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="sets the user's cache folder the Linux way")
 def test_a_read_only_install_uses_the_users_cache_or_none(package):
     # A file in a folder's place stops root too.

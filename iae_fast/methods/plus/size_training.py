@@ -51,7 +51,7 @@ def size_examples(ordered: OrderedLog, delays: Delays, config: Config, workers: 
     log, random = ordered.history.log, np.random.default_rng([config.settings.seed, _SEED_STREAM])
     norms = _norms(log, delays, config.short_wait)
     examples = min(config.budget.size_examples, max(_EXAMPLES_PER_CASCADE * len(log), _FEWEST_EXAMPLES))
-    questions = _favouring_large(log, _draw_questions(log, delays, _DRAWS * examples, random), random)
+    questions = _favouring_large(log, draw_questions(log, delays, _DRAWS * examples, random), random)
     horizons = delays.horizons(questions.now, random)
     inputs, counts = np.empty((len(horizons), SIZE.width), np.float32), np.empty(len(horizons), np.float32)
 
@@ -91,7 +91,7 @@ def _norms(log: Cascades, delays: Delays, short_wait: float) -> Norms:
     )
 
 
-def _draw_questions(log: Cascades, delays: Delays, count: int, random: np.random.Generator) -> Questions:
+def draw_questions(log: Cascades, delays: Delays, count: int, random: np.random.Generator) -> Questions:
     """Nothing about a question may depend on how its cascade goes on, or the answers would be biased."""
     evenly = (np.arange(count) + 0.5) / count
     cascade = (len(log) * np.log1p(evenly * np.expm1(_RECENCY)) / _RECENCY).astype(np.int64)

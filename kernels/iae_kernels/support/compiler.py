@@ -97,5 +97,5 @@ class KernelCompiler(HelperCompiler):
     _library = _KernelLibrary
 
     def compile_extra(self, function: Any) -> Any:
-        with compiling.shown(function.__name__):
+        with compiling.reported(function.__name__):
             return super().compile_extra(function)

@@ -3,25 +3,30 @@
 import functools
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 
-Display = Callable[[str], AbstractContextManager[object]]
+Listener = Callable[[str], AbstractContextManager[object]]
 
-_displays: list[Display] = [nullcontext]  # for all threads, since any of them may be the first to call a kernel
+_listeners: list[Listener] = []  # for all threads, since any of them may be the first to call a kernel
 
 
 @contextmanager
-def shown_by(display: Display) -> Iterator[None]:
-    _displays.append(display)
+def listening(listener: Listener) -> Iterator[None]:
+    """The listener is given the name of each kernel that has to be compiled, and is entered meanwhile."""
+    _listeners.append(listener)
     try:
         yield
     finally:
-        _displays.pop()
+        _listeners.remove(listener)
 
 
-def shown(kernel: str) -> AbstractContextManager[object]:
+@contextmanager
+def reported(kernel: str) -> Iterator[None]:
     _announce()
-    return _displays[-1](kernel)
+    with ExitStack() as stack:
+        for listener in _listeners.copy():
+            stack.enter_context(listener(kernel))
+        yield
 
 
 @functools.cache

@@ -60,10 +60,25 @@ class _CacheImpl(caching.CompileResultCacheImpl):  # type: ignore[misc]
     _locator_classes = (_Locator,)
 
 
+class _CacheFiles(caching.IndexDataCacheFile):  # type: ignore[misc]
+    """Numba writes its index before the code, so after a kill or beside another process it may lead to other code."""
+
+    def save(self, key: Any, code: Any) -> None:
+        super().save(key, ((_source_stamp(), key), code))
+
+    def load(self, key: Any) -> Any:
+        label, code = super().load(key) or (None, None)
+        return code if label == (_source_stamp(), key) else None
+
+
 class _Cache(caching.FunctionCache):  # type: ignore[misc]
     """A cache whose absence or damage costs a compilation, never the run."""
 
     _impl_class = _CacheImpl
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file = _CacheFiles(self.cache_path, self._impl.filename_base, _source_stamp())
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # The parent first loads all of Numba's compiler, which doubles start-up and which finished code never needs.
