@@ -9,6 +9,9 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 os.environ.pop("OPENBLAS_CORETYPE", None)
 os.environ.pop("OPENBLAS_L2_SIZE", None)
 
+# An installed package starts from bytecode, and so should the checkout.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 import pytest
 
 from tests.conftest import real_data  # noqa: F401

@@ -1,4 +1,4 @@
-"""Made-up logs of the shapes that are timed. Each is written once, as CSV, under `.benchmarks/logs`."""
+"""Logs of the shapes that are timed, nearly all made up. Each is written once, as CSV, under `.benchmarks/logs`."""
 
 from pathlib import Path
 
@@ -9,6 +9,7 @@ import pyarrow.csv
 import pyarrow.parquet
 
 import iae_fast
+from bench.timed_sets import timed_set
 
 FOLDER = Path(__file__).parents[1] / ".benchmarks" / "logs"
 SEED = 11  # no setting was chosen on these logs
@@ -60,7 +61,9 @@ SHAPES = {
     "long-cascade": lambda: long_cascade(200_000),
     "user-everywhere": _one_user_everywhere,
     "strangers": _strangers,
+    "weibo-ced": lambda: timed_set("weibo-ced").log.to_table().drop_columns("position"),
 }
+REAL_SHAPES = ("weibo-ced",)
 
 
 def write_csv(table, path):

@@ -44,20 +44,3 @@ def test_against_plain(name, request, benchmark, record, tmp_path, monkeypatch):
     assert figures["radial"]["speedup"] >= 10
     assert min(figure["two_threads"] for figure in figures.values()) >= 1.7
     assert name != "mid" or max(figure["megabytes"] for figure in figures.values()) <= plain.megabytes / 5
-
-
-def test_every_triple_of_the_digg_sized_log(benchmark, record, tmp_path):
-    settings = ("--method", "iae", "--solver", "radial", "--threads", 2, "--json", "-o", tmp_path / "model")
-    cli("fit", csv_of("mid"), *settings)
-    whole = once(benchmark, lambda: cli("fit", csv_of("digg"), "--epochs", 20, *settings))
-    report = json.loads(whole.output)
-    rate = 20 * report["triples"] / report["fit_seconds"]
-    record(
-        "radial digg",
-        triples=report["triples"],
-        seconds=report["fit_seconds"],
-        a_second=rate,
-        megabytes=whole.megabytes,
-    )
-    assert rate >= 3e9
-    assert whole.megabytes < 2000

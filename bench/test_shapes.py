@@ -6,12 +6,14 @@ By default the other methods run on the mid-sized and Digg-sized logs only; BENC
 import functools
 import json
 import os
+from typing import NamedTuple
 
 import pytest
 
 import iae_fast
-from bench.logs import FOLDER, SHAPES, csv_of
-from bench.timing import ProcessError, cli, once, timed
+from bench.logs import FOLDER, REAL_SHAPES, SHAPES, csv_of
+from bench.timing import Process, ProcessError, cli, timed
+from iae_fast.storage.tables import write_tables
 
 METHODS = {
     "iae-plus": {"method": "iae-plus"},
@@ -30,57 +32,85 @@ PAIRS = [
 ]
 
 
-@functools.cache
-def default_fit(shape):
-    whole = cli("fit", csv_of(shape), "-o", FOLDER / "default.iae", "--threads", 2, "--json", runs=2)
-    return whole, json.loads(whole.output)["events"]
+class Step(NamedTuple):
+    api_seconds: float
+    whole: Process
+    events: int
+
+    @property
+    def seconds_per_event(self):
+        return self.whole.seconds / self.events
 
 
 @functools.cache
 def prepared(shape):
-    train, test = FOLDER / f"{shape}.train.parquet", FOLDER / f"{shape}.test.parquet"
-    whole = cli("prepare", csv_of(shape), "-o", train, "--test-output", test, "--test-share", 0.05)
-    seconds, _ = timed(lambda: iae_fast.prepare(csv_of(shape)))
-    return train, test, {"api": seconds, "cli": whole.seconds, "megabytes": whole.megabytes}
+    """The files of a training part, a test part and an update, and the step that split the first two."""
+    train, test, batch = (FOLDER / f"{shape}.{part}.parquet" for part in ("train", "test", "batch"))
+    whole = cli("prepare", csv_of(shape), "-o", train, "--test-output", test, "--test-share", 0.05, runs=2)
+    later = iae_fast.prepare(test)
+    write_tables([later[: len(later) // 5]], batch)
+    seconds, events = timed(lambda: len(iae_fast.prepare(csv_of(shape))))
+    return train, test, batch, Step(seconds, whole, events)
 
 
-@pytest.mark.parametrize("shape", [shape for shape in SHAPES if shape not in ("mid", "digg")])
-def test_no_shape_costs_much_more_per_event(shape, benchmark, record):
-    (usual, usual_events), (whole, events) = default_fit("digg"), once(benchmark, lambda: default_fit(shape))
-    per_event = whole.seconds / events / (usual.seconds / usual_events)
-    record(f"default fit {shape}", events=events, seconds=whole.seconds, megabytes=whole.megabytes, per_event=per_event)
-    assert per_event <= 3
-    if shape == "digg-x10":
-        assert whole.seconds <= 12 * usual.seconds
-        assert whole.megabytes <= 10 * usual.megabytes
+@functools.cache
+def steps(shape, method):
+    train, test, batch, preparing = prepared(shape)
+    settings, path, lists = METHODS[method], FOLDER / "model.iae", FOLDER / "lists.parquet"
+    flags = [part for name, value in settings.items() for part in (f"--{name}", value)]
+
+    def model():
+        """Opened anew, so that no step finds the index that another has built."""
+        return iae_fast.load(path)
+
+    calls = {
+        "fit": ([train, "-o", path, *flags], lambda: iae_fast.fit(train, threads=2, **settings)),
+        "info": ([path], lambda: model().info()),
+        "rank": (
+            [path, "--all-sources", "--top", 100, "-o", lists],
+            lambda: sum(map(len, model().rank_batches(all_sources=True, top=100, threads=2))),
+        ),
+        "evaluate": ([path, test, "--json"], lambda: model().evaluate(test, threads=2).summary()),
+    }
+    if method == "iae-plus":
+        calls |= {
+            "update": ([path, batch, "-o", FOLDER / "updated.iae"], lambda: model().update(batch, threads=2)),
+            "forecast": ([path, "--running", "-o", lists], lambda: model().forecast(running=True, threads=2)),
+            "seeds": ([path], lambda: model().seeds(threads=2)),
+            "watch": ([path], lambda: model().watch(threads=2)),
+            "backtest": ([train, "--moments", 5], lambda: iae_fast.backtest(train, moments=5, threads=2).summary()),
+            "report": ([path, "-o", FOLDER / "page.html"], lambda: model().report(FOLDER / "page.html", threads=2)),
+        }
+    found = {"prepare": preparing}
+    for name, (arguments, call) in calls.items():
+        try:
+            whole = cli(name, *arguments, *["--threads", 2] * (name != "info"))
+        except ProcessError as error:
+            if name != "fit" or "limit" not in str(error):
+                raise
+            pytest.skip("past the method's stated limit")
+        seconds, result = timed(call)
+        assert name != "evaluate" or result == json.loads(whole.output)
+        found[name] = Step(seconds, whole, preparing.events)
+    return found
 
 
 @pytest.mark.parametrize(("shape", "method"), PAIRS)
-def test_steps(shape, method, benchmark, record, tmp_path):
-    train, test, preparing = prepared(shape)
-    record(f"{shape}: prepare", **preparing)
-    settings, path = METHODS[method], tmp_path / "model"
-    small = iae_fast.simulate(200, 300, 20)
-    iae_fast.evaluate(iae_fast.fit(small[: len(small) // 2], **settings), iae_fast.simulate(50, 300, 20, seed=1))
-    flags = [part for name, value in settings.items() for part in (f"--{name}", value)]
-    try:
-        processes = {"fit": cli("fit", train, "-o", path, "--threads", 2, *flags)}
-    except ProcessError as error:
-        if "limit" not in str(error):
-            raise
-        pytest.skip("past the method's stated limit")
-    processes["open"] = cli("info", path)
-    processes["rank"] = cli(
-        "rank", path, "--all-sources", "--top", 100, "-o", tmp_path / "lists.parquet", "--threads", 2
-    )
-    processes["evaluate"] = cli("evaluate", path, test, "--json", "--threads", 2)
+def test_no_step_costs_much_more_per_event(shape, method, record, request):
+    if shape in REAL_SHAPES:
+        request.getfixturevalue("real_data")
+    steps("mid", method)  # compiles
+    usual, slow = steps("digg", method), {}
+    for name, step in steps(shape, method).items():
+        per_event = step.seconds_per_event / usual[name].seconds_per_event
+        figures = {"api": step.api_seconds, "cli": step.whole.seconds, "megabytes": step.whole.megabytes}
+        record(f"{shape}: {method} {name}", **figures, events=step.events, per_event=per_event)
+        slow |= {name: per_event} if per_event > 3 else {}
+    # Starting a process is most of a step on the mid-sized log.
+    assert shape == "mid" or slow == {}
 
-    seconds = {"fit": once(benchmark, lambda: timed(lambda: iae_fast.fit(train, threads=2, **settings))[0])}
-    seconds["open"], model = timed(lambda: iae_fast.load(path))
-    seconds["rank"], _ = timed(
-        lambda: sum(map(len, iae_fast.rank_batches(model, all_sources=True, top=100, threads=2)))
-    )
-    seconds["evaluate"], result = timed(lambda: iae_fast.evaluate(model, test, threads=2))
-    for step, whole in processes.items():
-        record(f"{shape}: {method} {step}", api=seconds[step], cli=whole.seconds, megabytes=whole.megabytes)
-    assert result.summary() == json.loads(processes["evaluate"].output)
+
+def test_ten_times_the_log_costs_ten_times_as_much():
+    small, large = (steps(shape, "iae-plus")["fit"].whole for shape in ("digg", "digg-x10"))
+    assert large.seconds <= 12 * small.seconds
+    assert large.megabytes <= 10 * small.megabytes

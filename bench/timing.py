@@ -11,14 +11,15 @@ _LAUNCHER = """
 import json, resource, subprocess, sys, time
 started = time.perf_counter()
 done = subprocess.run(sys.argv[1:], capture_output=True, text=True)
-seconds, peak = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-megabytes = peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
-print(json.dumps([done.returncode, done.stderr, seconds, megabytes, done.stdout]))
+seconds, usage = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
+megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+print(json.dumps([done.returncode, done.stderr, seconds, usage.ru_utime + usage.ru_stime, megabytes, done.stdout]))
 """
 
 
 class Process(NamedTuple):
     seconds: float
+    cpu_seconds: float
     megabytes: float
     output: str
 
@@ -43,6 +44,11 @@ def cli(*arguments, runs=1):
     return process(sys.executable, "-m", "iae_fast", *arguments, runs=runs)
 
 
+def in_turns(*calls, runs):
+    """The least result of each call. They take turns, so that all meet the same load."""
+    return [min(results) for results in zip(*([call() for call in calls] for _ in range(runs)), strict=True)]
+
+
 def timed(call, runs=1):
     """The seconds of the quickest of several calls, and the last result."""
     seconds = []
@@ -51,6 +57,10 @@ def timed(call, runs=1):
         result = call()
         seconds.append(time.perf_counter() - started)
     return min(seconds), result
+
+
+def seconds_in_turns(*calls, runs):
+    return in_turns(*(lambda call=call: timed(call)[0] for call in calls), runs=runs)
 
 
 def once(benchmark, call):
