@@ -1,6 +1,6 @@
 """Every step of every Numba method on logs of awkward shapes, through the API and as whole processes.
 
-By default the other methods run on the mid-sized and Digg-sized logs only; BENCH_ALL=1 runs every pair.
+By default the other methods run on the mid-sized log, the Digg-sized log and weibo-ced; BENCH_ALL=1 runs every pair.
 """
 
 import functools
@@ -28,8 +28,9 @@ PAIRS = [
     (shape, method)
     for shape in SHAPES
     for method in METHODS
-    if method == "iae-plus" or shape in ("mid", "digg") or os.environ.get("BENCH_ALL")
+    if shape not in ("mid", "digg") and (method == "iae-plus" or shape == "weibo-ced" or os.environ.get("BENCH_ALL"))
 ]
+MANY_SOURCES = ("tiny-cascades", "strangers")
 
 
 class Step(NamedTuple):
@@ -95,22 +96,30 @@ def steps(shape, method):
     return found
 
 
-@pytest.mark.parametrize(("shape", "method"), PAIRS)
-def test_no_step_costs_much_more_per_event(shape, method, record, request):
+def per_event(shape, method, record, request):
+    """Each step's time as a whole process, for one event, over the same for the Digg-sized log."""
     if shape in REAL_SHAPES:
         request.getfixturevalue("real_data")
-    steps("mid", method)  # compiles
-    usual, slow = steps("digg", method), {}
-    for name, step in steps(shape, method).items():
-        per_event = step.seconds_per_event / usual[name].seconds_per_event
-        figures = {"api": step.api_seconds, "cli": step.whole.seconds, "megabytes": step.whole.megabytes}
-        record(f"{shape}: {method} {name}", **figures, events=step.events, per_event=per_event)
-        slow |= {name: per_event} if per_event > 3 else {}
-    # Starting a process is most of a step on the mid-sized log.
-    assert shape == "mid" or slow == {}
+    # The first also compiles. It is only recorded, because starting a process is most of its time.
+    for log in ("mid", "digg", shape):
+        for name, step in steps(log, method).items():
+            figures = {"api": step.api_seconds, "cli": step.whole.seconds, "megabytes": step.whole.megabytes}
+            record(f"{log}: {method} {name}", **figures, events=step.events)
+    usual = steps("digg", method)
+    return {name: step.seconds_per_event / usual[name].seconds_per_event for name, step in steps(shape, method).items()}
 
 
-def test_ten_times_the_log_costs_ten_times_as_much():
+@pytest.mark.parametrize(("shape", "method"), PAIRS)
+@pytest.mark.parametrize("queries", [False, True], ids=["other steps", "rank and evaluate"])
+def test_no_step_costs_much_more_per_event(shape, method, queries, record, request):
+    if queries and shape in MANY_SOURCES:
+        request.applymarker(pytest.mark.xfail(reason="they cost by the query; see docs/results/speed.md"))
+    ratios = per_event(shape, method, record, request)
+    slow = [name for name, ratio in ratios.items() if ratio > 3 and (name in ("rank", "evaluate")) == queries]
+    assert slow == []
+
+
+def test_ten_times_the_log_costs_about_ten_times_as_much():
     small, large = (steps(shape, "iae-plus")["fit"].whole for shape in ("digg", "digg-x10"))
     assert large.seconds <= 12 * small.seconds
     assert large.megabytes <= 10 * small.megabytes

@@ -95,8 +95,10 @@ def _telling(test: UInt64s, train: UInt64s, timed: bool) -> Bools:
 
 
 def _occurrences(keys: UInt64s, among: UInt64s) -> Int64s:
-    among = np.sort(among)
-    return np.searchsorted(among, keys, "right") - np.searchsorted(among, keys, "left")
+    # Searching for keys in rising order is several times as quick.
+    order, among, counts = np.argsort(keys), np.sort(among), np.empty(len(keys), np.int64)
+    counts[order] = np.searchsorted(among, keys[order], "right") - np.searchsorted(among, keys[order], "left")
+    return counts
 
 
 def overlap_in_time(train: Cascades, test: Cascades) -> float | None:
