@@ -27,6 +27,11 @@ print(time.perf_counter() - started)
 """
 
 
+def commit(name):
+    found = subprocess.run(["git", "rev-parse", f"{name}^{{commit}}"], cwd=CHECKOUT, capture_output=True, check=False)
+    return pytest.skip("needs the git history") if found.returncode else found.stdout.decode().strip()
+
+
 class Install:
     def __init__(self, folder, revision=None):
         """Of a git revision, or else of a wheel that is built from the checkout."""
@@ -36,7 +41,7 @@ class Install:
             subprocess.run([*pip, "wheel", "--no-deps", "-w", folder, CHECKOUT], check=True)
         package = f"git+{CHECKOUT.as_uri()}@{revision}" if revision else next(folder.glob("*.whl"))
         subprocess.run([*pip, "install", package], check=True)
-        self.environment = os.environ | {"XDG_CACHE_HOME": str(folder / "cache")}
+        self.environment = os.environ | {"XDG_CACHE_HOME": str(folder / "cache"), "PYTHONPATH": ""}
 
     def run(self, *arguments, program="iae-fast", **variables):
         command = self.folder / "env/bin" / program
@@ -50,9 +55,7 @@ def ours(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def both(ours, tmp_path_factory):
-    if subprocess.run(["git", "cat-file", "-e", RELEASE], cwd=CHECKOUT, check=False).returncode:
-        pytest.skip("needs the git history")
-    return ours, Install(tmp_path_factory.mktemp("release"), RELEASE)
+    return ours, Install(tmp_path_factory.mktemp("release"), commit(RELEASE))
 
 
 def side_by_side(both, *arguments, runs):
@@ -72,7 +75,7 @@ def test_the_first_demo(both, record, tmp_path):
 
 @pytest.mark.parametrize("read_only", [False, True], ids=["wheel", "read-only, from git"])
 def test_start_up(read_only, real_data, record, request, tmp_path):
-    install = Install(tmp_path, "HEAD" if read_only else None)
+    install = Install(tmp_path, commit("HEAD") if read_only else None)
     if read_only:
         # A file in the cache folder's place stops root too.
         (cache,) = tmp_path.glob("env/lib/*/site-packages/iae_kernels/__pycache__")
