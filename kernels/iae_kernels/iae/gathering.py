@@ -58,7 +58,7 @@ def lanes_at(tile: Gathered, at: int) -> Lanes:
 
 
 @inline
-def shortfalls(early: Lanes, late: Lanes) -> SimdVector:
-    """How far eight pairs are from their margins; zero for ties, for padding and for the table's pairs."""
+def furthest_allowed(early: Lanes, late: Lanes) -> SimdVector:
+    """The early distances at which eight pairs meet their margins; infinite for ties, padding and the table's pairs."""
     margin = where_disjoint(early.others, late.others, late.level - early.level)
-    return where_positive(margin, margin - (late.distance - early.distance), splat(0))
+    return where_positive(margin, late.distance - margin, splat(np.inf))

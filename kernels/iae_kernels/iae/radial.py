@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iae_kernels.iae.gathering import Gathered, Lanes, lanes_at, shortfalls
+from iae_kernels.iae.gathering import Gathered, Lanes, furthest_allowed, lanes_at
 from iae_kernels.iae.mining import Table
 from iae_kernels.iae.tiles import bands, diagonal
 from iae_kernels.support.arrays import Float32s, Float64s, as_int64
 from iae_kernels.support.elementary import log
 from iae_kernels.support.jit import helper, inline
-from iae_kernels.support.simd import WIDTH, SimdVector, larger, splat, store, total, where_positive
+from iae_kernels.support.simd import WIDTH, SimdVector, larger, splat, store, total, where_above
 
 _NEAREST = np.float32(1e-20)  # far below any margin
 TINY = 1e-6  # below this, only a distance's logarithm is trusted
@@ -61,10 +61,12 @@ def visit_table(solver: Radial, space: int, table: Table, start: int, stop: int)
 @inline
 def _step_lanes(early: Lanes, late: Lanes, factors: tuple[SimdVector, SimdVector]) -> tuple[Lanes, Lanes, SimdVector]:
     """`step` for eight pairs, with the factors that shrink and grow. Returns the pairs after it, and their loss."""
-    short = shortfalls(early, late)
-    near = where_positive(short, early.distance * factors[0], early.distance)
-    far = where_positive(short, late.distance * factors[1], late.distance)
-    return Lanes(early.others, early.level, near), Lanes(late.others, late.level, far), larger(short, splat(0))
+    # The next step waits for the early distance, so only one comparison and one product may depend on it.
+    allowed = furthest_allowed(early, late)
+    near = where_above(early.distance, allowed, early.distance * factors[0], early.distance)
+    far = where_above(early.distance, allowed, late.distance * factors[1], late.distance)
+    loss = larger(early.distance - allowed, splat(0))
+    return Lanes(early.others, early.level, near), Lanes(late.others, late.level, far), loss
 
 
 @helper

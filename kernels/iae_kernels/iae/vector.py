@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iae_kernels.iae.gathering import Gathered, lanes_at, shortfalls
+from iae_kernels.iae.gathering import Gathered, furthest_allowed, lanes_at
 from iae_kernels.iae.mining import Table
 from iae_kernels.iae.spaces import Spaces
 from iae_kernels.iae.tiles import BAND, bands, diagonal
@@ -95,7 +95,8 @@ def visit_tile(solver: Vectors, space: int, tile: Gathered, lengths: tuple[int, 
         if measured:
             worst = splat(0)
             for at in range(0, pairs, WIDTH):
-                worst = larger(shortfalls(lanes_at(tile, early + at), lanes_at(tile, late + at)), worst)
+                earlier = lanes_at(tile, early + at)
+                worst = larger(earlier.distance - furthest_allowed(earlier, lanes_at(tile, late + at)), worst)
             if not any_positive(worst):
                 continue
         diagonal_loss = 0.0
