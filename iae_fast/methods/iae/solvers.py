@@ -9,14 +9,14 @@ from iae_fast.errors import TrainingError, argument
 from iae_fast.methods.iae.spaces import count_triples, find_appearances
 from iae_fast.runtime.workers import Workers
 from iae_kernels.iae.epochs import Schedule, Scratch, Solver, Watch, train_spaces
-from iae_kernels.iae.gathering import PADDING, Gathered
+from iae_kernels.iae.gathering import Gathered
 from iae_kernels.iae.mining import Miner, Table
 from iae_kernels.iae.radial import TINY, Radial
 from iae_kernels.iae.spaces import Appearances, Spaces
 from iae_kernels.iae.tiles import LEAF, OPENING, count_tiles
 from iae_kernels.iae.vector import Vectors, measure_slots, scatter_slots
 from iae_kernels.support.arrays import Bools, Float32s, Float64s, Int64s
-from iae_kernels.support.simd import padded
+from iae_kernels.support.simd import WIDTH, padded
 
 START_DISTANCE = 1.0
 TABLE_LIMIT = 1 << 26
@@ -134,7 +134,7 @@ def _new_part(run: _Run, number: int, triples: Int64s) -> _Part:
     # The limit is checked between slots, so the table has room for one more. Untouched pages cost no memory.
     one_slot = slots + (recipe.draws or LEAF + OPENING) * int(np.diff(spaces.cascade_offsets).max())
     room = min(limit, max(int(triples.max()), (recipe.draws or 0) * len(spaces.slot))) + one_slot + 1
-    tile = 2 * (padded(recipe.tile_side) + PADDING)
+    tile = 2 * (padded(recipe.tile_side) + 2 * WIDTH)
     scratch = Scratch(
         Table(np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room, np.float32)),
         Miner._make([*np.zeros((4, slots + 1), np.int32), np.zeros(slots), np.zeros(3, np.int64)]),

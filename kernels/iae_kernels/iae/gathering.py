@@ -5,12 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from iae_kernels.iae.spaces import CASCADE_BITS, Spaces
-from iae_kernels.iae.tiles import BAND, Tile
+from iae_kernels.iae.tiles import Tile
 from iae_kernels.support.arrays import Float32s, Int32s
 from iae_kernels.support.jit import helper, inline
 from iae_kernels.support.simd import WIDTH, SimdVector, load, splat, where_disjoint, where_positive
-
-PADDING = (BAND + 1) * WIDTH  # after a strand
 
 
 class Gathered(NamedTuple):
@@ -39,26 +37,14 @@ def _strand(spaces: Spaces, others: Int32s, tile: Tile, event: int, into: Gather
         into.others[target] = others[source] | (event < tile.opening_stop) << CASCADE_BITS
         event += tile.stride
         at += 1
-    for padding in range(PADDING):
+    for padding in range(WIDTH):
         into.level[np.uint64(at + padding)] = np.nan
     return at - start
 
 
-class Lanes(NamedTuple):
-    """A vector of consecutive members of a strand."""
-
-    others: SimdVector
-    level: SimdVector
-    distance: SimdVector
-
-
 @inline
-def lanes_at(tile: Gathered, at: int) -> Lanes:
-    return Lanes(load(tile.others, at), load(tile.level, at), load(tile.distance, at))
-
-
-@inline
-def furthest_allowed(early: Lanes, late: Lanes) -> SimdVector:
-    """The early distances at which eight pairs meet their margins; infinite for ties, padding and the table's pairs."""
-    margin = where_disjoint(early.others, late.others, late.level - early.level)
-    return where_positive(margin, late.distance - margin, splat(np.inf))
+def shortfalls(tile: Gathered, early: int, late: int) -> SimdVector:
+    """How far eight pairs are from their margins; zero for ties, for padding and for the table's pairs."""
+    margin = load(tile.level, late) - load(tile.level, early)
+    margin = where_disjoint(load(tile.others, early), load(tile.others, late), margin)
+    return where_positive(margin, margin - (load(tile.distance, late) - load(tile.distance, early)), splat(0))

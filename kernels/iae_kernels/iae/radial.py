@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iae_kernels.iae.gathering import Gathered, Lanes, furthest_allowed, lanes_at
+from iae_kernels.iae.gathering import Gathered, shortfalls
 from iae_kernels.iae.mining import Table
-from iae_kernels.iae.tiles import bands, diagonal
-from iae_kernels.support.arrays import Float32s, Float64s, as_int64
+from iae_kernels.iae.tiles import diagonal
+from iae_kernels.support.arrays import Float32s, Float64s
 from iae_kernels.support.elementary import log
 from iae_kernels.support.jit import helper, inline
-from iae_kernels.support.simd import WIDTH, SimdVector, larger, splat, store, total, where_above
+from iae_kernels.support.simd import WIDTH, larger, load, splat, store, total, where_positive
 
 _NEAREST = np.float32(1e-20)  # far below any margin
 TINY = 1e-6  # below this, only a distance's logarithm is trusted
@@ -58,17 +58,6 @@ def visit_table(solver: Radial, space: int, table: Table, start: int, stop: int)
     return loss
 
 
-@inline
-def _step_lanes(early: Lanes, late: Lanes, factors: tuple[SimdVector, SimdVector]) -> tuple[Lanes, Lanes, SimdVector]:
-    """`step` for eight pairs, with the factors that shrink and grow. Returns the pairs after it, and their loss."""
-    # The next step waits for the early distance, so only one comparison and one product may depend on it.
-    allowed = furthest_allowed(early, late)
-    near = where_above(early.distance, allowed, early.distance * factors[0], early.distance)
-    far = where_above(early.distance, allowed, late.distance * factors[1], late.distance)
-    loss = larger(early.distance - allowed, splat(0))
-    return Lanes(early.others, early.level, near), Lanes(late.others, late.level, far), loss
-
-
 @helper
 def visit_tile(solver: Radial, space: int, tile: Gathered, lengths: tuple[int, int]) -> float:
     """Logarithms are updated once, at the end, so a strand must not be longer than `longest_strand`."""
@@ -76,21 +65,18 @@ def visit_tile(solver: Radial, space: int, tile: Gathered, lengths: tuple[int, i
     for start, length in ((0, lengths[0]), (second, lengths[1])):
         for at in range(np.uint64(start), np.uint64(start + length)):
             tile.distance[at] = tile.former[at] = solver.distance[np.uint32(tile.slot[at])]
-    loss, factors = splat(0), (splat(solver.shrink), splat(solver.grow))
-    for band in range(bands(lengths)):
-        # The band's four diagonals advance together, with their later members held in registers.
-        early, late, pairs = diagonal(band, as_int64(0), lengths, second)
-        late0, late1, late2 = lanes_at(tile, late), lanes_at(tile, late + WIDTH), lanes_at(tile, late + 2 * WIDTH)
-        for at in range(0, pairs, WIDTH):
-            near, late3 = lanes_at(tile, early + at), lanes_at(tile, late + at + 3 * WIDTH)
-            near, late3, loss3 = _step_lanes(near, late3, factors)
-            near, late2, loss2 = _step_lanes(near, late2, factors)
-            near, late1, loss1 = _step_lanes(near, late1, factors)
-            near, late0, loss0 = _step_lanes(near, late0, factors)
-            loss = loss + ((loss3 + loss2) + (loss1 + loss0))
-            store(tile.distance, early + at, near.distance)
-            store(tile.distance, late + at, late0.distance)
-            late0, late1, late2 = late1, late2, late3
+    loss, zero, one, shrink, grow = splat(0), splat(0), splat(1), splat(solver.shrink), splat(solver.grow)
+    for number in range(2 * lengths[0]):
+        early, late, pairs = diagonal(number, lengths, second)
+        stop = late + pairs
+        while late < stop:
+            short = shortfalls(tile, early, late)
+            loss = loss + larger(short, zero)
+            near, far = load(tile.distance, early), load(tile.distance, late)
+            store(tile.distance, early, near * where_positive(short, shrink, one))
+            store(tile.distance, late, far * where_positive(short, grow, one))
+            early += WIDTH
+            late += WIDTH
     log_change = tile.former
     for start, length in ((0, lengths[0]), (second, lengths[1])):
         for at in range(np.uint64(start), np.uint64(start + length)):

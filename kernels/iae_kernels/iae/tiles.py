@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from iae_kernels.support.arrays import Int64s
 from iae_kernels.support.jit import helper, inline, kernel
-from iae_kernels.support.simd import WIDTH
 
-LEAF, BAND = 12, 4
+LEAF = 12
 # Pairs among a cascade's first adopters go to the table too, which each epoch visits last. These users sit so near
 # the influence vector that its later drift would otherwise scramble them.
 OPENING = 16
@@ -75,21 +74,13 @@ def find_tile(event_offsets: Int64s, tile_offsets: Int64s, number: int, side: in
 
 
 @inline
-def bands(lengths: tuple[int, int]) -> int:
-    """How many bands a gathered tile has."""
-    return 2 * WIDTH * (lengths[0] // (BAND * WIDTH)) + 2 * min(lengths[0] % (BAND * WIDTH), WIDTH)
-
-
-@inline
-def diagonal(band: int, member: int, lengths: tuple[int, int], second: int) -> tuple[int, int, int]:
+def diagonal(number: int, lengths: tuple[int, int], second: int) -> tuple[int, int, int]:
     """Where a diagonal's earlier and later members start in a gathered tile, and how many pairs it has.
 
-    The first strand is gathered at 0 and the other at `second`. No two pairs of a diagonal share a user, so they can be
-    done at once. A band is BAND diagonals that lie one vector apart, and so can share their loads. Its members are
-    visited from the last down. Bands go from near pairs to far ones, each strand taking its turn as the earlier one.
+    The first strand is gathered at 0 and the other at `second`. Diagonals go from near pairs to far ones, each strand
+    taking its turn as the earlier one. No two pairs of a diagonal share a user, so they can be done at once.
     """
-    number = band >> 1
-    skip = (number // WIDTH * BAND + member) * WIDTH + number % WIDTH
-    if band & 1:
-        return second, skip + 1, lengths[0] - skip - 1
+    skip = (number + 1) >> 1
+    if number & 1:
+        return second, skip, lengths[0] - skip
     return 0, second + skip, lengths[1] - skip

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iae_kernels.iae.gathering import Gathered, furthest_allowed, lanes_at
+from iae_kernels.iae.gathering import Gathered, shortfalls
 from iae_kernels.iae.mining import Table
 from iae_kernels.iae.spaces import Spaces
-from iae_kernels.iae.tiles import BAND, bands, diagonal
+from iae_kernels.iae.tiles import diagonal
 from iae_kernels.support.arrays import Float32s, UInt64s
 from iae_kernels.support.jit import helper, inline, kernel
 from iae_kernels.support.rng import draw
@@ -88,15 +88,12 @@ def visit_tile(solver: Vectors, space: int, tile: Gathered, lengths: tuple[int, 
     """Until a step moves the influence vector, each slot's distance is computed once and serves all of its pairs."""
     second = len(tile.slot) // 2
     loss, measured = 0.0, False
-    for number in range(bands(lengths) * BAND):
-        early, late, pairs = diagonal(number // BAND, BAND - 1 - number % BAND, lengths, second)
-        if pairs <= 0:
-            continue
+    for number in range(2 * lengths[0]):
+        early, late, pairs = diagonal(number, lengths, second)
         if measured:
             worst = splat(0)
             for at in range(0, pairs, WIDTH):
-                earlier = lanes_at(tile, early + at)
-                worst = larger(earlier.distance - furthest_allowed(earlier, lanes_at(tile, late + at)), worst)
+                worst = larger(shortfalls(tile, early + at, late + at), worst)
             if not any_positive(worst):
                 continue
         diagonal_loss = 0.0

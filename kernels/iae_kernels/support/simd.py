@@ -54,12 +54,7 @@ def _operation(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], 
             contiguous = all(kind.layout == "C" for kind in kinds if isinstance(kind, types.Array))
             return (result(*kinds), generate) if contiguous else None
 
-        typers = (
-            lambda _, a: resolve(a),
-            lambda _, a, b: resolve(a, b),
-            lambda _, a, b, c: resolve(a, b, c),
-            lambda _, a, b, c, d: resolve(a, b, c, d),
-        )
+        typers = (lambda _, a: resolve(a), lambda _, a, b: resolve(a, b), lambda _, a, b, c: resolve(a, b, c))
         return intrinsic(typers[len(parameters) - 1])
 
     return define
@@ -120,11 +115,6 @@ def larger(builder: Any, first: Any, second: Any) -> Any:
 def where_positive(builder: Any, test: Any, chosen: Any, otherwise: Any) -> Any:
     """NaN is not positive."""
     return builder.select(builder.fcmp_ordered(">", test, _ZEROS), chosen, otherwise)
-
-
-@_operation(_vector, _vector, _vector, _vector, _vector)
-def where_above(builder: Any, test: Any, limit: Any, chosen: Any, otherwise: Any) -> Any:
-    return builder.select(builder.fcmp_ordered(">", test, limit), chosen, otherwise)
 
 
 @_operation(types.boolean, _vector)
