@@ -6,7 +6,7 @@ import typer
 
 import iae_fast
 from iae_fast.cli.bars import progress_bars
-from iae_fast.cli.flags import Age, Json, ModelPath, ScoredWithin, Threads
+from iae_fast.cli.flags import Age, Cluster, Json, ModelPath, ScoredWithin, Threads
 from iae_fast.cli.input_flags import Dataset, Inputs, chosen_log, with_read_options
 from iae_fast.cli.terminal import print_json
 from iae_fast.read.options import ReadOptions
@@ -30,6 +30,7 @@ def evaluate(
     ] = False,
     baselines: Annotated[bool, typer.Option(help="Score the counting methods, or for size a regression, too.")] = True,
     threads: Threads = None,
+    cluster: Cluster = None,
     json: Json = False,
     options: ReadOptions,
 ) -> None:
@@ -45,7 +46,15 @@ def evaluate(
     with progress_bars():
         test = chosen_log(inputs, dataset, "test", options)
         result = loaded.evaluate(
-            test, task, given=given, age=age, within=within, end_token=end_token, baselines=baselines, threads=threads
+            test,
+            task,
+            given=given,
+            age=age,
+            within=within,
+            end_token=end_token,
+            baselines=baselines,
+            threads=threads,
+            cluster=cluster,
         )
     if json:
         print_json(result.summary())

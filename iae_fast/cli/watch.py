@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 import iae_fast
+from iae_fast.cli.bars import progress_bars
 from iae_fast.cli.flags import Json, ModelPath, Threads
 from iae_fast.cli.outputs import check_table_outputs
 from iae_fast.cli.query_flags import Output, give_answer
@@ -29,6 +30,7 @@ def watch(
       iae-fast watch model.iae --candidates public-accounts.txt -o watch.csv
     """
     check_table_outputs([output], [model, candidates])
-    table = iae_fast.load(model).watch(top, candidates=candidates, threads=threads)
+    with progress_bars():
+        table = iae_fast.load(model).watch(top, candidates=candidates, threads=threads)
     note("total is the share of later adoptions to expect after a watched account has joined their cascade.")
     give_answer([table], output, json)

@@ -15,9 +15,11 @@ from iae_fast.errors import bad_argument
 Duration: TypeAlias = str | float | timedelta
 """Text such as "30m", "24h" or "7d", a `timedelta`, or a number in the log's own unit."""
 
-_SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": SECONDS_PER_DAY, "week": 7 * SECONDS_PER_DAY}
-_SPELLINGS = {name[:length]: seconds for name, seconds in _SECONDS.items() for length in (1, 3, len(name))}
-_SPELLINGS |= {f"{name}s": seconds for name, seconds in _SPELLINGS.items() if len(name) > 1} | {"hr": _SECONDS["hour"]}
+SECONDS_IN = {"second": 1, "minute": 60, "hour": 3600, "day": SECONDS_PER_DAY, "week": 7 * SECONDS_PER_DAY}
+_SPELLINGS = {name[:length]: seconds for name, seconds in SECONDS_IN.items() for length in (1, 3, len(name))}
+_SPELLINGS |= {f"{name}s": seconds for name, seconds in _SPELLINGS.items() if len(name) > 1} | {
+    "hr": SECONDS_IN["hour"]
+}
 _DURATION = re.compile(r"\s*((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*([a-z]*)\s*")
 _HORIZONS_PER_LOG = 8  # the fewest default horizons that fit into a log
 
@@ -63,7 +65,7 @@ def describe_duration(length: float, log: Cascades) -> str:
     """As `parse_duration` would take it."""
     per_second = units_per_second(log)
     for name in ("day", "hour", "minute", "second") if per_second else ():
-        number = length / (per_second or 1) / _SECONDS[name]
+        number = length / (per_second or 1) / SECONDS_IN[name]
         if name == "second" or (number % 1 == 0 and number >= (2 if name == "day" else 1)):
             return f"{number:.15g}{name[0]}"
     return f"{length:.15g}"

@@ -4,12 +4,12 @@ import numpy as np
 import pyarrow as pa
 
 from iae_fast.core.cascades import Cascades, offsets_of
+from iae_fast.core.units import SECONDS_PER_DAY
 from iae_fast.errors import bad_argument
 from iae_fast.runtime.arguments import number_between, whole_number
 from iae_kernels.logs.spreading import spread
 
 _FIRST_SECOND = 1_700_000_000
-_DAY = 86_400
 _COMMUNITY = 200
 _FEWEST_USERS = 4
 # Of log size: between sources, and between one source's cascades. Together they give Digg's spread of sizes.
@@ -62,8 +62,8 @@ def simulate(
     spread(offsets_of(degree), follower.astype(np.int32), strangers, offsets, user, np.full(users, -1, np.int32), state)
 
     position = np.arange(len(user)) - np.repeat(offsets[:-1], sizes)
-    elapsed = np.cumsum(1 + np.floor(random.exponential(2 * _DAY * position / np.repeat(sizes, sizes) ** 2)))
-    starts = _FIRST_SECOND + np.sort(random.integers(0, 90 * _DAY, cascades))
+    elapsed = np.cumsum(1 + np.floor(random.exponential(2 * SECONDS_PER_DAY * position / np.repeat(sizes, sizes) ** 2)))
+    starts = _FIRST_SECOND + np.sort(random.integers(0, 90 * SECONDS_PER_DAY, cascades))
     time = elapsed + np.repeat(starts - elapsed[offsets[:-1]], sizes)
     log = Cascades(_names("m", cascades), _names("u", users), offsets, user, position.astype(np.int32), time)
     return log.to_table().drop_columns("position")

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from iae_fast.core.cascades import Cascades
-from iae_fast.core.durations import Duration, default_horizon, describe_duration, parse_duration
-from iae_fast.core.units import SECONDS_PER_DAY, describe_as_date, units_per_second
+from iae_fast.core.durations import SECONDS_IN, Duration, default_horizon, describe_duration, parse_duration
+from iae_fast.core.units import describe_as_date, units_per_second
 from iae_fast.core.wording import SEEDS_CAVEAT, count, shortened
 from iae_fast.methods.base import Ranker
 from iae_fast.pages.backtest_page import backtest_content
@@ -18,7 +18,7 @@ from iae_fast.runtime.files import writable_target
 from iae_fast.runtime.workers import Workers
 from iae_fast.settings import DEFAULT_SEEDS, DEFAULT_WATCHED, Settings
 
-_UNITS = {"days": SECONDS_PER_DAY, "hours": 3600, "minutes": 60, "seconds": 1}
+_UNITS = {f"{name}s": SECONDS_IN[name] for name in ("day", "hour", "minute", "second")}
 _FEWEST_UNITS = 3  # in a length of time that is given in them
 
 

@@ -116,7 +116,7 @@ def _course(log: Cascades, cascade: int, horizon: float, ahead: list[Arrays], qu
 
 
 def _sharers(ranker: Ranker, queries: Queries) -> list[list[Row]]:
-    rows = top_rows(ranker, queries, RankingRequest("audience", min(SHARERS, ranker.history.users), explain=True))
+    rows = top_rows(ranker, queries, RankingRequest("audience", min(SHARERS, ranker.history.users), explain=False))
     reasons = explain_rows(ranker, queries, rows.query, rows.user, rows.standings.has_evidence).to_pylist()
     sharers: list[list[Row]] = [[] for _ in queries.start]
     users = ranker.history.log.users.take(rows.user).to_pylist()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from iae_fast.core.cascades import spans
 from iae_fast.core.history import History
 from iae_fast.core.queries import take_queries
 from iae_fast.errors import InputError
@@ -89,15 +90,12 @@ class Validation:
 def _thinned(held_out: HeldOutQueries) -> HeldOutQueries:
     if held_out.task != "next":
         return held_out
-    kept = np.arange(0, len(held_out.target), -(-len(held_out.target) // MAX_NEXT_QUERIES))
-    queries = take_queries(held_out.queries, kept)
-    offsets = np.arange(len(kept) + 1)
-    return HeldOutQueries(
-        held_out.task,
-        held_out.goal,
-        queries,
-        held_out.cascade[kept],
-        offsets,
-        held_out.target[kept],
-        held_out.position[kept],
+    kept = np.arange(0, len(held_out.cascade), -(-len(held_out.cascade) // MAX_NEXT_QUERIES))
+    offsets, targets = spans(held_out.offsets[kept], np.diff(held_out.offsets)[kept])
+    return held_out._replace(
+        queries=take_queries(held_out.queries, kept),
+        cascade=held_out.cascade[kept],
+        offsets=offsets,
+        target=held_out.target[targets],
+        position=held_out.position[targets],
     )

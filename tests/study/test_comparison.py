@@ -10,9 +10,11 @@ import iae_fast
 from iae_fast import Parts, compare, sweep
 from iae_fast.errors import InputError
 from iae_fast.evaluation.metrics import HEADLINE
+from iae_fast.evaluation.tasks import held_out_queries
 from iae_fast.methods.baselines import counting
 from iae_fast.settings import Settings
-from iae_fast.study import timing, tuning
+from iae_fast.study import timing, trials, tuning
+from tests.logs import random_log
 from tests.methods.planted import clubs
 
 STEADY = Settings(deterministic=True)
@@ -49,11 +51,11 @@ def test_the_test_part_has_no_say_in_the_settings(split, carved):
 
 def test_the_best_trial_is_chosen_and_fixed_settings_stay(parts):
     compared = compare(parts, ["cdk", "own"], tasks=["audience"], seeds=1, fixed=Settings(dim=8, deterministic=True))
-    trials, row = compared.by_method["cdk"].trials, by_method(compared)["cdk"]
-    best = max(trials, key=lambda trial: trial["map"])
+    tried, row = compared.by_method["cdk"].trials, by_method(compared)["cdk"]
+    best = max(tried, key=lambda trial: trial["map"])
     assert (row["dim"], row["learning_rate"], row["epochs"]) == (8, best["learning_rate"], best["epochs"])
-    assert {trial["dim"] for trial in trials} == {8}
-    assert len({trial["learning_rate"] for trial in trials}) == 3
+    assert {trial["dim"] for trial in tried} == {8}
+    assert len({trial["learning_rate"] for trial in tried}) == 3
     assert by_method(compared)["own"]["dim"] is None
 
 
@@ -129,3 +131,18 @@ def test_a_sweep_gives_the_validation_scores_of_separate_fits(split, parts, sett
 def test_a_sweep_that_makes_no_sense_is_refused(parts, arguments, message):
     with pytest.raises(InputError, match=message):
         sweep(parts, *arguments)
+
+
+@pytest.mark.parametrize("most", [7, 10_000])
+def test_validation_asks_for_all_the_tied_adopters_of_each_step_that_it_keeps(most, monkeypatch):
+    monkeypatch.setattr(trials, "MAX_NEXT_QUERIES", most)
+    parts = iae_fast.Parts(random_log(0), random_log(1, prefix="v"))
+    whole, (kept,) = held_out_queries(parts.history, parts.valid, "next"), trials.Validation(parts, ["next"]).query_sets
+
+    def steps(held_out):
+        targets = (tuple(tied) for tied in np.split(held_out.target, held_out.offsets[1:-1]))
+        return set(zip(held_out.cascade, held_out.queries.stop, targets, strict=True))
+
+    assert len(whole.target) > len(whole.cascade)
+    assert steps(kept) <= steps(whole)
+    assert len(steps(kept)) == min(most, len(steps(whole)))

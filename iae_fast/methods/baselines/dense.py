@@ -58,7 +58,7 @@ def simd_aligned(rows: Float32s) -> Float32s:
 
 
 def distances_from(source: int, influence: Float32s, susceptibility: Float32s) -> Float32s:
-    """Squared, to every user. Both tables are `in_lanes`."""
+    """Squared, to every user. Both tables are `simd_aligned`."""
     distances = np.empty(len(susceptibility), np.float32)
     measure_from(Vectors(influence, susceptibility, np.float32(0), np.float32(0)), int(source), distances)
     return distances
