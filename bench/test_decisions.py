@@ -62,7 +62,7 @@ def test_the_expected_coverage_is_within_a_fifth(real_data):
     assert np.all(abs(ratios("watch expected", "watch") - 1) <= 0.2)
 
 
-def seconds_on(shape, folder, runs):
+def seconds_on(shape, folder, runs=2):
     log = read(csv_of(shape)).cascades
     fitting, model = timed(lambda: iae_fast.fit(log, threads=2), runs)
     model.save(folder / "model")
@@ -76,7 +76,7 @@ def seconds_on(shape, folder, runs):
 
 
 def test_speed_against_a_fit(benchmark, record, tmp_path):
-    small, large = once(benchmark, lambda: (seconds_on("digg", tmp_path, 2), seconds_on("digg-x10", tmp_path, 1)))
+    small, large = once(benchmark, lambda: (seconds_on("digg", tmp_path), seconds_on("digg-x10", tmp_path)))
     record("decisions digg", **small)
     record("decisions digg-x10", **large)
     assert max(small["seeds"], small["watch"], small["report"] / 5) < small["fit"]

@@ -7,7 +7,9 @@ import pyarrow as pa
 
 from iae_fast.core.text import text_buffers
 from iae_kernels.support.arrays import Int32s, Int64s, UInt64s
-from iae_kernels.support.hashing import fill_table, hash_texts, look_up_hashes
+from iae_kernels.support.hashing import fill_table, hash_texts, look_up_hashes, number_hashes
+
+_TEXTS_AT_ONCE = 1 << 16
 
 
 def hashes_of(texts: pa.Array) -> UInt64s:
@@ -17,6 +19,30 @@ def hashes_of(texts: pa.Array) -> UInt64s:
     data.flags.writeable = False
     hash_texts(data, offsets, hashes)
     return hashes
+
+
+def numbered(texts: pa.ChunkedArray) -> tuple[Int32s, pa.Array]:
+    """Each text's number in order of first appearance, and the distinct texts. There must be some, and no null.
+
+    Texts are told apart by their hashes, as in a `Vocabulary`, several times as fast as Arrow's `dictionary_encode`.
+    """
+    numbers, names, count = np.empty(len(texts), np.int32), [], 0
+    known, table = np.empty(len(texts), np.uint64), np.empty(0, np.int32)  # pages that stay unused cost nothing
+    for start in range(0, len(texts), _TEXTS_AT_ONCE):
+        part = texts[start : start + _TEXTS_AT_ONCE]
+        if 2 * (count + len(part)) > len(table):
+            table, _ = _table_of(known[:count], count + len(part))
+        wanted, is_new = np.concatenate([hashes_of(chunk) for chunk in part.chunks]), np.empty(len(part), np.bool_)
+        count = number_hashes(known, count, table, wanted, numbers[start:], is_new)
+        names += part.filter(is_new).chunks
+    return numbers, pa.concat_arrays(names)
+
+
+def _table_of(hashes: UInt64s, room: int) -> tuple[Int32s, Int32s]:
+    """A hash table that `room` hashes fill at most by half, and the index of the first hash that equals each."""
+    table, first_equal = np.full(2 << room.bit_length(), -1, np.int32), np.empty(len(hashes), np.int32)
+    fill_table(hashes, table, first_equal)
+    return table, first_equal
 
 
 class Vocabulary:
@@ -31,8 +57,7 @@ class Vocabulary:
     def _table(self) -> tuple[Int32s, Int64s]:
         """A hash table of the ids, and the ids whose hash an earlier one has too."""
         # Arrow would build a hash table of every user again for each lookup.
-        table, first_equal = np.full(2 << len(self.ids).bit_length(), -1, np.int32), np.empty(len(self.ids), np.int32)
-        fill_table(self.hashes, table, first_equal)
+        table, first_equal = _table_of(self.hashes, len(self.ids))
         return table, np.flatnonzero(first_equal != np.arange(len(self.ids)))
 
     def is_distinct(self) -> bool:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from iae_fast.core.formulas import unescape_formulas
-from iae_fast.core.vocabulary import hashes_of
+from iae_fast.core.vocabulary import numbered
 from iae_fast.read.events import BadRow, Ids, marks, plainly_typed, refuse, without_views
 from iae_kernels.support.arrays import Int32s
 
@@ -99,17 +99,11 @@ def distinct(column: pa.Array | pa.ChunkedArray) -> Ids:
 
 
 def _distinct_by_hash(column: pa.ChunkedArray) -> Ids:
-    """By the 64 bits that a `Vocabulary` knows an id by, which Arrow compares in half the time of texts."""
-    hashes = (
-        pa.array(hashes_of(chunk), mask=marks(chunk.is_null()) if chunk.null_count else None) for chunk in column.chunks
-    )
-    codes = distinct(pa.chunked_array(hashes)).codes
-    parts, names, known = np.split(codes, np.cumsum([len(chunk) for chunk in column.chunks])[:-1]), [], -1
-    for chunk, part in zip(column.chunks, parts, strict=True):
-        highest = np.maximum.accumulate(np.append(known, part))
-        names.append(chunk.filter(highest[1:] > highest[:-1]))
-        known = highest[-1]
-    return Ids(codes, pa.concat_arrays(names))
+    if not column.null_count:
+        return Ids(*numbered(column))
+    codes = np.full(len(column), -1, np.int32)
+    codes[marks(column.is_valid())], names = distinct(column.drop_null())
+    return Ids(codes, names)
 
 
 def _as_text(values: pa.Array) -> pa.Array:

@@ -5,6 +5,7 @@ import pyarrow as pa
 import pytest
 
 from iae_fast import prepare
+from iae_fast.core import vocabulary
 from iae_fast.errors import InputError
 from iae_fast.read import ids
 from tests.read import naive
@@ -68,10 +69,14 @@ def test_polars_categories_and_lazy_frames():
     assert naive.rows(prepare(frame.cast({"user": polars.Categorical}))) == PREPARED
 
 
-def test_a_long_column_of_ids_is_coded_as_a_short_one_is(monkeypatch):
+@pytest.mark.parametrize("missing", [0, 3, 90], ids=["no nulls", "some nulls", "only nulls"])
+def test_a_long_column_of_ids_is_coded_as_a_short_one_is(missing, monkeypatch):
     random = np.random.default_rng(0)
-    chunks = [[None if user < 3 else f"u{user}" for user in random.integers(0, 90, size)] for size in (50, 0, 1, 300)]
-    column = pa.chunked_array(chunks, pa.string())
+    users = [random.integers(0, 90, size) for size in (50, 0, 1, 300)]
+    column = pa.chunked_array(
+        [[None if user < missing else f"u{user}" for user in some] for some in users], pa.string()
+    )
+    monkeypatch.setattr(vocabulary, "_TEXTS_AT_ONCE", 7)
     expected = ids.encode_ids(column)
     monkeypatch.setattr(ids, "_WORTH_HASHING", 0)
     assert ids.encode_ids(column).names == expected.names
