@@ -75,6 +75,10 @@ class InputFile:
         """Only such a file can end in a record that was cut off."""
         return self.text[-1:] not in (b"\n", b"\r", b"")
 
+    def holds(self, part: bytes, start: int = 0) -> bool:
+        """Block by block, because a search holds the GIL while it waits for the disk, and Ctrl-C would wait too."""
+        return any(self.text.find(part, at, at + MIB + len(part)) >= 0 for at in range(start, len(self.text), MIB))
+
     def at(self, offset: int) -> str:
         """The file and line of a byte of the text, for a message."""
         return f"{self.name}, line {len((self.text[:offset] + b'.').splitlines())}"

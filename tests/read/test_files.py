@@ -131,3 +131,10 @@ def test_linked_subfolders_are_read_once_and_a_broken_link_is_named(save, tmp_pa
     (tmp_path / "days" / "gone").symlink_to(tmp_path / "unmounted")
     with pytest.raises(InputError, match=r"Cannot read .*gone"):
         prepare(tmp_path / "days")
+
+
+@pytest.mark.parametrize("at", range(12))
+def test_a_search_finds_what_lies_across_its_blocks(at, monkeypatch):
+    monkeypatch.setattr(files, "MIB", 4)
+    file = files.InputFile("log", b"x" * at + b"abc" + b"x" * 5)
+    assert [file.holds(b"abc", start) for start in (0, at, at + 1)] == [True, True, False]

@@ -109,7 +109,7 @@ class DelimitedRows(Rows):
         ends = [0, *(end.end() for end in islice(LINE_END.finditer(file.text), shape.skipped))]
         self.start = ends[-1] if len(ends) > shape.skipped else len(file.text)
         self.body = pa.py_buffer(file.text)[self.start :]
-        self.quoted = file.text.find(b'"', self.start) >= 0
+        self.quoted = file.holds(b'"', self.start)
         self.width = len(shape.columns)
         self.comma_for_decimals = shape.separator == ";"
 
@@ -183,7 +183,7 @@ class DelimitedRows(Rows):
 
     def _count_lines(self) -> int:
         text = np.frombuffer(self.body, np.uint8)
-        end = ord("\n" if self.file.text.find(b"\n", self.start) >= 0 else "\r")
+        end = ord("\n" if self.file.holds(b"\n", self.start) else "\r")
         blocks = (text[start : start + MIB // 4] for start in range(0, len(text), MIB // 4))
         return sum(int(np.count_nonzero(block == end)) for block in blocks) + self.file.ends_mid_line
 

@@ -50,7 +50,7 @@ class JsonRows(Rows):
         self.columns = [".".join(keys) for keys in self.types]
 
     def mentions(self, column: str) -> bool:
-        return self.file.text.find(f'"{column.rpartition(".")[2]}"'.encode()) >= 0
+        return self.file.holds(f'"{column.rpartition(".")[2]}"'.encode())
 
     def skip_lines_without(self, values: Sequence[str]) -> None:
         """Empty the records that hold none of these strings. Their fields may have other types, which Arrow refuses."""
