@@ -37,7 +37,7 @@ def ratios(rule, rival):
     return np.array([scores_on(name)[rule] / scores_on(name)[rival] for name in SETS])
 
 
-@pytest.mark.xfail(reason="1.16 times; see docs/results/live.md")
+@pytest.mark.xfail(reason="1.17 times; see docs/results/live.md")
 def test_seeds_against_the_largest_past_size(real_data, record):
     for name in SETS:
         record(f"decisions {name}", **{rule: found.round(3).tolist() for rule, found in scores_on(name).items()})
@@ -45,7 +45,7 @@ def test_seeds_against_the_largest_past_size(real_data, record):
     assert geometric(ratios("seeds", "largest past size")) >= 1.25
 
 
-@pytest.mark.xfail(reason="0.82 times on russian-retweets; see docs/results/live.md")
+@pytest.mark.xfail(reason="0.84 times on russian-retweets; see docs/results/live.md")
 def test_seeds_lose_badly_on_no_set(real_data):
     assert min(map(geometric, ratios("seeds", "largest past size"))) >= 0.9
 

@@ -10,7 +10,10 @@ from typing import NamedTuple
 _LAUNCHER = """
 import json, resource, subprocess, sys, time
 started = time.perf_counter()
-done = subprocess.run(sys.argv[1:], capture_output=True, text=True)
+try:
+    done = subprocess.run(sys.argv[2:], capture_output=True, text=True, timeout=json.loads(sys.argv[1]))
+except subprocess.TimeoutExpired:
+    done = subprocess.CompletedProcess([], 0, None, "")
 seconds, usage = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
 megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
 print(json.dumps([done.returncode, done.stderr, seconds, usage.ru_utime + usage.ru_stime, megabytes, done.stdout]))
@@ -21,18 +24,19 @@ class Process(NamedTuple):
     seconds: float
     cpu_seconds: float
     megabytes: float
-    output: str
+    output: str | None
+    """None if the process was stopped at its time limit."""
 
 
 class ProcessError(Exception):
     pass
 
 
-def process(*command, runs=1, **options):
+def process(*command, runs=1, most_seconds=None, **options):
     """The quickest of several runs."""
     results = []
     for _ in range(runs):
-        launch = [sys.executable, "-c", _LAUNCHER, *map(str, command)]
+        launch = [sys.executable, "-c", _LAUNCHER, json.dumps(most_seconds), *map(str, command)]
         status, errors, *result = json.loads(subprocess.run(launch, capture_output=True, check=True, **options).stdout)
         if status:
             raise ProcessError(errors)
@@ -40,8 +44,8 @@ def process(*command, runs=1, **options):
     return min(results)
 
 
-def cli(*arguments, runs=1):
-    return process(sys.executable, "-m", "iae_fast", *arguments, runs=runs)
+def cli(*arguments, **options):
+    return process(sys.executable, "-m", "iae_fast", *arguments, **options)
 
 
 def in_turns(*calls, runs):
