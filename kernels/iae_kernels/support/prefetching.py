@@ -12,7 +12,7 @@ AHEAD = 24
 _FOR_WRITING, _INTO_EVERY_CACHE, _AS_DATA = 1, 3, 1
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def prefetch(typing: Any, array: Any, row: Any) -> Any:
     """The start of `array[row]`."""
 

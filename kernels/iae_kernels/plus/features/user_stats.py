@@ -7,7 +7,7 @@ import numpy as np
 from iae_kernels.plus.columns import CANDIDATE, USER_STAT, USER_STATS
 from iae_kernels.plus.index import LogIndex
 from iae_kernels.plus.waits import in_short_waits
-from iae_kernels.support.arrays import Float32s, Float64s, Int32s, Int64s
+from iae_kernels.support.arrays import Float32s, Float64s, Int32s, Int64s, as_int64
 from iae_kernels.support.jit import inline, kernel
 from iae_kernels.support.prefetching import AHEAD, prefetch
 from iae_kernels.support.simd import rough_log2
@@ -67,7 +67,7 @@ def _sum_over_events(events: TimedEvents, stats: Float32s) -> None:
         per_adopter = np.float32(1 / max(stop - start - 1, 1))
         stats[user[start], USER_STAT.as_source] += 1
         for event in range(np.uint64(start), np.uint64(stop)):
-            prefetch(stats, user[min(np.int64(event) + AHEAD, len(user) - 1)])
+            prefetch(stats, user[min(as_int64(event) + AHEAD, len(user) - 1)])
             row, through_log = stats[np.uint32(user[event])], np.float32(clock[event]) * per_event
             row[USER_STAT.popularity] += 1
             row[USER_STAT.popularity_long_decay] += long_decay
