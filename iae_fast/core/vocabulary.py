@@ -21,7 +21,7 @@ def hashes_of(texts: pa.Array) -> UInt64s:
     return hashes
 
 
-def numbered(texts: pa.ChunkedArray) -> tuple[Int32s, pa.Array]:
+def number_texts(texts: pa.ChunkedArray) -> tuple[Int32s, pa.Array]:
     """Each text's number in order of first appearance, and the distinct texts. There must be some, and no null.
 
     Texts are told apart by their hashes, as in a `Vocabulary`, several times as fast as Arrow's `dictionary_encode`.

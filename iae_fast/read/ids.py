@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from iae_fast.core.formulas import unescape_formulas
-from iae_fast.core.vocabulary import numbered
+from iae_fast.core.vocabulary import number_texts
 from iae_fast.read.events import BadRow, Ids, marks, plainly_typed, refuse, without_views
 from iae_kernels.support.arrays import Int32s
 
@@ -100,7 +100,7 @@ def distinct(column: pa.Array | pa.ChunkedArray) -> Ids:
 
 def _distinct_by_hash(column: pa.ChunkedArray) -> Ids:
     if not column.null_count:
-        return Ids(*numbered(column))
+        return Ids(*number_texts(column))
     codes = np.full(len(column), -1, np.int32)
     codes[marks(column.is_valid())], names = distinct(column.drop_null())
     return Ids(codes, names)

@@ -4,11 +4,10 @@ import numpy as np
 
 from iae_kernels.support.arrays import Bools, Int32s, Int64s, UInt8s, UInt64s
 from iae_kernels.support.jit import inline, kernel
-from iae_kernels.support.prefetching import prefetch
+from iae_kernels.support.prefetching import AHEAD, prefetch
 from iae_kernels.support.rng import GOLDEN_GAMMA, mix
 
 _FNV_PRIME = np.uint64(0x100000001B3)
-_AHEAD = 16
 
 
 @kernel
@@ -52,7 +51,7 @@ def number_hashes(known: UInt64s, count: int, table: Int32s, wanted: UInt64s, nu
     """Look up hashes among the first `count` that are known, and add the others. Returns the new count."""
     mask = np.uint64(len(table) - 1)
     for index in range(len(wanted)):
-        prefetch(table, wanted[min(index + _AHEAD, len(wanted) - 1)] & mask)
+        prefetch(table, wanted[min(index + AHEAD, len(wanted) - 1)] & mask)
         place = _place_of(known, table, wanted[index])
         is_new[index] = table[place] < 0
         if is_new[index]:
