@@ -17,6 +17,7 @@ from iae_fast.read.log import read
 from iae_fast.runtime.workers import Workers
 
 SETS, SEEDS = ("twitter", "memetracker", "russian-retweets", "memes"), (0, 1, 2)
+RUNS = 2
 
 
 @functools.cache
@@ -62,15 +63,15 @@ def test_the_expected_coverage_is_within_a_fifth(real_data):
     assert np.all(abs(ratios("watch expected", "watch") - 1) <= 0.2)
 
 
-def seconds_on(shape, folder, runs=2):
+def seconds_on(shape, folder):
     log = read(csv_of(shape)).cascades
-    fitting, model = timed(lambda: iae_fast.fit(log, threads=2), runs)
+    fitting, model = timed(lambda: iae_fast.fit(log, threads=2), RUNS)
     model.save(folder / "model")
     calls = {"seeds": (100,), "watch": (100,), "report": (folder / "page.html",)}
     seconds = {"fit": fitting}
     for name, arguments in calls.items():
         # Opened anew, so that no call finds the index that another has built.
-        seconds[name], _ = timed(lambda: getattr(iae_fast.load(folder / "model"), name)(*arguments, threads=2), runs)  # noqa: B023
+        seconds[name], _ = timed(lambda: getattr(iae_fast.load(folder / "model"), name)(*arguments, threads=2), RUNS)  # noqa: B023
     assert (folder / "page.html").stat().st_size < 2e6
     return seconds
 

@@ -70,7 +70,7 @@ def slowdown(benchmark, record, request):
 
 
 @pytest.mark.parametrize("quoting", ["none", "needed"], ids=["csv", "quoted csv"])
-@pytest.mark.xfail(reason="it is reached in some runs only; see docs/results/speed.md")
+@pytest.mark.xfail(reason="only the unquoted file reaches it, in some runs; see docs/results/speed.md")
 def test_csv_takes_at_most_three_times_arrows_reading(slowdown, quoting, log, folder):
     path = save_csv(log, folder / "quoting.csv", quoting)
     assert slowdown(lambda: iae_fast.prepare(path), lambda: pyarrow.csv.read_csv(path)) <= 3
