@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
+from iae_fast.core.reposts import Reposts
 from iae_kernels.logs.cutting import find_stops
 from iae_kernels.support.arrays import Bools, Float64s, Int32s, Int64s
 
@@ -31,6 +32,8 @@ class Cascades:
     """Whether the times were read as dates, and so are seconds since 1970 in UTC."""
     numbered: bool = False
     """Whether the ids are mere numbers that reading made up, and so mean nothing outside this log."""
+    reposts: Reposts | None = None
+    """Of a table of posts. It may hold some whose events have been left out."""
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

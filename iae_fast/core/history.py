@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from iae_fast.core.cascades import Cascades
+from iae_fast.core.reposts import reposts_among
 from iae_fast.core.vocabulary import Vocabulary
 from iae_fast.errors import InputError
 from iae_fast.runtime.lazy import computed_once
@@ -63,7 +64,7 @@ class History:
 
     @classmethod
     def of(cls, log: Cascades) -> "History":
-        """Number the users who have events."""
+        """Number the users who have events, and keep nothing of the others."""
         # Numba would compile every kernel again for the read-only arrays that Arrow hands out.
         names = "offsets", "user", "position", "time"
         own: dict[str, Any] = {name: np.require(getattr(log, name), requirements=["C", "W"]) for name in names}
@@ -71,7 +72,10 @@ class History:
         counts, order = popularity_in(log, log.sizes)
         number = np.empty(len(counts), np.int32)
         number[order] = np.arange(len(order), dtype=np.int32)
-        return cls(replace(log, users=log.users.take(order), user=pick(number, log.user)), counts[order])
+        users = log.users.take(order)
+        reposts = reposts_among([log.reposts], log.ids, users)
+        log = replace(log, users=users, user=pick(number, log.user), reposts=reposts.distinct() if reposts else None)
+        return cls(log, counts[order])
 
     @classmethod
     def to_train_on(cls, log: Cascades) -> "History":

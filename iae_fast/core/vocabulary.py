@@ -66,6 +66,9 @@ class Vocabulary:
 
     def numbers(self, ids: pa.Array) -> Int32s:
         """Each id's number, or -1."""
-        numbers = np.empty(len(ids), np.int32)
-        look_up_hashes(self.hashes, self._table[0], hashes_of(ids), numbers)
+        return self.numbers_of_hashes(hashes_of(ids))
+
+    def numbers_of_hashes(self, hashes: UInt64s) -> Int32s:
+        numbers = np.empty(len(hashes), np.int32)
+        look_up_hashes(self.hashes, self._table[0], hashes, numbers)
         return numbers

@@ -34,7 +34,7 @@ def updated_log(history: History, batch: Log | None, keep: float | None, options
         new, summary = read(batch, reading, need_adopters=False, may_be_empty=True)
         _check_clock(old, new)
         new = in_units_of(old, new)
-        if new.numbered or (summary.named_sources == len(new) and _counts_from_one(new.ids)):
+        if new.numbered or (not new.reposts and summary.named_sources == len(new) and _counts_from_one(new.ids)):
             joins = find_unnamed(history, new)
             new = replace(new, ids=_next_ids(old, joins))
         else:
@@ -43,7 +43,8 @@ def updated_log(history: History, batch: Log | None, keep: float | None, options
             joins = Vocabulary(old.ids).numbers(new.ids)
     log, summary = join(old, new, joins, excluded)
     added = len(log.user) + summary.excluded - len(old.user)
-    notes = [f"Added {count(added, 'event')} and {count(int(np.sum(joins < 0)), 'cascade')}."] * (batch is not None)
+    begun = int(np.sum(Vocabulary(new.ids.filter(joins < 0)).numbers(log.ids) >= 0))
+    notes = [f"Added {count(added, 'event')} and {count(begun, 'cascade')}."] * (batch is not None)
     if len(excluded):
         notes.append(f"Erased {count(summary.excluded, 'event')} of excluded users or their cascades.")
     if keep is not None:

@@ -6,10 +6,12 @@ import numpy as np
 import pyarrow as pa
 
 from iae_fast.core.cascades import Cascades
+from iae_fast.core.reposts import reposts_among
 from iae_fast.core.vocabulary import Vocabulary
 from iae_fast.read.arrange import arrange
 from iae_fast.read.events import Authors, Events, Ids
 from iae_fast.read.options import DEFAULTS
+from iae_fast.read.posts import with_original_cascades
 from iae_fast.read.summary import Summary
 from iae_kernels.support.arrays import Bools, Float64s, Int32s
 
@@ -43,7 +45,8 @@ def join(old: Cascades, new: Cascades, joins: Int32s, excluded: pa.Array = _NOBO
     events = Events(
         "The new events", Ids(of_row, ids), Ids(user_of_row, users), time, key_of_row, named_sources, old.dated
     )
-    joined, summary = arrange(events, DEFAULTS, excluded)
+    events.reposts = reposts_among([old.reposts, new.reposts], ids, users)
+    joined, summary = arrange(with_original_cascades(events), DEFAULTS, excluded)
     return replace(joined, numbered=old.numbered), summary
 
 

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -194,7 +195,9 @@ def _completed_from_log(log: Cascades, cascades: Cascades, moments: Float64s, lo
     fuller = np.flatnonzero(sizes > cascades.stops_at(known, until) - cascades.offsets[known])
     if not len(fuller):
         return cascades
-    joined, _ = join(cascades, log.take(in_log[fuller], sizes[fuller]), known[fuller].astype(np.int32))
+    # The log's reposts could merge two cascades of the query, each of which needs its own answer.
+    completions = replace(log.take(in_log[fuller], sizes[fuller]), reposts=None)
+    joined, _ = join(cascades, completions, known[fuller].astype(np.int32))
     return joined.take(Vocabulary(joined.ids).numbers(cascades.ids).astype(np.int64))
 
 

@@ -148,4 +148,5 @@ def _to_cascades(grouped: _Grouped, order: Int64s, events: Events) -> Cascades:
     end = offsets[-1]
     names = events.user.names.take(vocabulary[:users])
     ids = events.cascade.names.take(order)
-    return Cascades(ids, names, offsets, user[:end], position[:end], time[:end], events.dated, events.made_up_ids)
+    columns = user[:end], position[:end], time[:end]
+    return Cascades(ids, names, offsets, *columns, events.dated, events.made_up_ids, events.reposts)

@@ -79,7 +79,7 @@ def events_of(cells: Cells, options: ReadOptions) -> Events:
         dated=order == "time" and cells.times["time"].dated,
         made_up_ids=cells.rows.made_up_ids or cells.columns.keys().isdisjoint(("cascade", "post")),
         ordered_by_ids=order == "position" and cells.posts is not None,
-        reposts=cells.posts.reposts if cells.posts else None,
+        reposts=cells.posts.reposts(user) if cells.posts else None,
         records=len(kept) + cells.rows.dropped.total(),
         dropped=cells.dropped,
         untimed_row=cells.untimed_row,

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 import pyarrow as pa
 
+from iae_fast.core.reposts import Reposts
 from iae_fast.core.wording import quote
 from iae_kernels.support.arrays import Bools, Float64s, Int32s, Int64s
 
@@ -37,16 +38,6 @@ class Authors(NamedTuple):
     """Whether the entry stands for a record of its own, which is not among the events."""
 
 
-class Reposts(NamedTuple):
-    """For each row of a table of posts. The codes are among the cascades' names, or -1."""
-
-    post: pa.Array
-    code: Int32s
-    """Of the post itself, if anything reposts it."""
-    parent: Int32s
-    """Of what it reposts."""
-
-
 def no_authors() -> Authors:
     nothing = np.empty(0, np.int32)
     return Authors(nothing, Ids(nothing, pa.array([], pa.string())), np.empty(0), np.empty(0, np.bool_))
@@ -70,6 +61,7 @@ class Events:
     ordered_by_ids: bool = False
     """Whether the positions are ids that rise with time, and so put the cascades in order as well."""
     reposts: Reposts | None = None
+    """Of a table of posts, numbered by the names of the events' cascades."""
     records: int = 0
     unused_columns: tuple[str, ...] = ()
     dropped: Counter[str] = field(default_factory=Counter)

@@ -81,7 +81,7 @@ def read(
         selected, summary = read(
             log.to_table(), selection, need_adopters=need_adopters, may_be_empty=may_be_empty, quiet=quiet
         )
-        return Reading(replace(selected, numbered=log.numbered), summary)
+        return Reading(replace(selected, numbered=log.numbered, reposts=log.reposts), summary)
     excluded = excluded_users(options)
     with progress.step("Reading", _STAGES) as advance:
         parts = [_without_times(part) if options.ignore_times else part for part in _parts(log, options, may_be_empty)]

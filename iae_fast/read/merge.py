@@ -10,28 +10,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from iae_fast.core.reposts import reposts_among
 from iae_fast.errors import InputError
-from iae_fast.read.events import Authors, Events, Ids, Reposts
+from iae_fast.read.events import Authors, Events, Ids
 from iae_fast.read.ids import unite
 from iae_fast.read.options import read_option
-from iae_fast.read.posts import codes_among, with_original_cascades
+from iae_fast.read.posts import with_original_cascades
 
 
 def merge(parts: Sequence[Events]) -> Events:
     """Join the parts, with users and authors coded by one list of names."""
     model, names = _check_alike(parts), _cascade_names(parts)
-    reposts = [part.reposts or Reposts(part.cascade.names[:0], *[part.cascade.codes[:0]] * 2) for part in parts]
-    cascades, author_cascades, parents = _join_ids(
+    cascades, author_cascades = _join_ids(
         list(map(Ids, (part.cascade.codes for part in parts), names)),
         list(map(Ids, (part.authors.cascade for part in parts), names)),
-        list(map(Ids, (part.parent for part in reposts), names)),
     )
     users, authors = _join_ids([part.user for part in parts], [part.authors.user for part in parts])
     author_times = _join(part.authors.time for part in parts)
-    joined_reposts = parts[0].reposts
-    if len(parts) > 1 and any(part.reposts for part in parts):
-        posts = pa.chunked_array([part.post for part in reposts])
-        joined_reposts = Reposts(posts, codes_among(posts, cascades.names), parents.codes)
+    reposts = [part.reposts for part in parts]
     merged = Events(
         parts[0].origin if len(parts) == 1 else f"{sum(len(part.files) or 1 for part in parts):,} files",
         cascades,
@@ -42,7 +38,7 @@ def merge(parts: Sequence[Events]) -> Events:
         model.dated,
         made_up_ids=all(part.made_up_ids for part in parts),
         ordered_by_ids=model.ordered_by_ids,
-        reposts=joined_reposts,
+        reposts=reposts[0] if len(parts) == 1 else reposts_among(reposts, cascades.names, users.names),
         records=sum(part.records for part in parts),
         unused_columns=tuple(dict.fromkeys(name for part in parts for name in part.unused_columns)),
         dropped=sum((part.dropped for part in parts), Counter()),

@@ -7,11 +7,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from iae_fast.core.reposts import Reposts
+from iae_fast.core.vocabulary import Vocabulary, hashes_of
 from iae_fast.core.wording import quote
 from iae_fast.errors import InputError
-from iae_fast.read.events import Authors, Events, Ids, Reposts, marks
+from iae_fast.read.events import Authors, Events, Ids, marks
 from iae_fast.read.ids import NONE, distinct, encode_ids, id_texts, recode, without
-from iae_kernels.support.arrays import Bools, Int32s
+from iae_kernels.support.arrays import Bools, UInt64s
 
 _NUMBERS_FOR_NONE = ("0", "-1")
 _SAMPLED_ROWS = 10_000
@@ -21,7 +23,12 @@ class Posts(NamedTuple):
     cascade: Ids
     """What each row reposts or, for an original, its own id."""
     is_original: Bools
-    reposts: Reposts
+    hashes: UInt64s
+    """Of each row's own id."""
+
+    def reposts(self, user: Ids) -> Reposts:
+        rows = ~self.is_original
+        return Reposts(self.hashes[rows], self.cascade.codes[rows], user.codes[rows], self.cascade.names, user.names)
 
 
 def without_none(ids: Ids, real_ids: pa.Array) -> Ids:
@@ -36,24 +43,16 @@ def _holds(texts: pa.Array, text: str) -> bool:
 
 def link_posts(post: pa.Array, parent: Ids) -> Posts:
     """A post that names itself is an original too."""
-    parent = without_none(parent, post)
-    own = codes_among(post, parent.names)
+    parent, hashes = without_none(parent, post), hashes_of(post.fill_null(""))
+    own = Vocabulary(parent.names).numbers_of_hashes(hashes)
     is_original = (parent.codes < 0) | (parent.codes == own)
     cascade, unshared = np.where(is_original, own, parent.codes), np.flatnonzero(is_original & (own < 0))
     lone = without(encode_ids(post.take(unshared)), NONE)
     cascade[unshared] = np.where(lone.codes < 0, -1, len(parent.names) + lone.codes)
     # Cascades without times keep the order in which they first appear.
     cascade, first_seen = distinct(pa.array(cascade, mask=cascade < 0))
-    recoding = np.full(len(parent.names) + len(lone.names), -1, np.int32)
-    recoding[first_seen.to_numpy()] = np.arange(len(first_seen))
     names = pa.concat_arrays([parent.names, lone.names]).take(first_seen)
-    reposts = Reposts(post, recode(own, recoding), np.where(is_original, np.int32(-1), cascade))
-    return Posts(Ids(cascade, names), is_original, reposts)
-
-
-def codes_among(posts: pa.Array | pa.ChunkedArray, names: pa.Array) -> Int32s:
-    codes: Int32s = pc.index_in(posts, names).fill_null(-1).to_numpy()
-    return codes
+    return Posts(Ids(cascade, names), is_original, hashes)
 
 
 def are_posts(columns: dict[str, pa.ChunkedArray], typed: bool) -> bool:
@@ -74,10 +73,11 @@ def with_original_cascades(events: Events) -> Events:
     """Move each repost of a repost into the cascade of the original."""
     if events.reposts is None:
         return events
-    names = events.cascade.names
-    links = np.flatnonzero((events.reposts.code >= 0) & (events.reposts.parent >= 0))
+    names, reposts = events.cascade.names, events.reposts
+    own = Vocabulary(names).numbers_of_hashes(reposts.post)
+    links = np.flatnonzero(own >= 0)
     parent = np.arange(len(names), dtype=np.int32)
-    parent[events.reposts.code[links]] = events.reposts.parent[links]
+    parent[own[links]] = reposts.cascade[links]
     is_original = parent == np.arange(len(names))
     if is_original.all():
         return events
@@ -92,4 +92,5 @@ def with_original_cascades(events: Events) -> Events:
     dropped = events.dropped.copy()
     dropped["repeats"] += int(np.sum(is_record & ~kept))
     authors = Authors(cascade[kept], user.take(kept), time[kept], is_record[kept])
-    return replace(events, cascade=Ids(recode(events.cascade.codes, parent), names), authors=authors, dropped=dropped)
+    moved, reposts = Ids(recode(events.cascade.codes, parent), names), reposts._replace(cascade=parent[reposts.cascade])
+    return replace(events, cascade=moved, authors=authors, dropped=dropped, reposts=reposts)

@@ -31,9 +31,12 @@ class ArrayChecker:
         self._prefix, self._arrays = prefix, arrays
         self._unchecked = set(arrays)
 
+    def has(self, name: str) -> bool:
+        return name in self._arrays
+
     def shaped(self, name: str, dtype: DTypeLike, shape: tuple[int, ...]) -> NDArray[Any]:
         """An array of this type and shape, whatever its values."""
-        require(name in self._arrays, f"{self._prefix}{name} is missing")
+        require(self.has(name), f"{self._prefix}{name} is missing")
         array = self._arrays[name]
         require(array.dtype == dtype, f"{self._prefix}{name} holds {array.dtype} in place of {np.dtype(dtype)}")
         fits = array.ndim == len(shape) and all(

@@ -4,7 +4,9 @@ import random
 import pyarrow as pa
 import pytest
 
-from iae_fast import ReadOptions, prepare
+import iae_fast
+from iae_fast import ReadOptions, fit, prepare
+from iae_fast.core.vocabulary import hashes_of
 from iae_fast.errors import InputError
 from iae_fast.read.log import read
 from iae_fast.storage.tables import write_tables
@@ -15,13 +17,13 @@ TEXT = "id,user,repost_of,time\n" + ROWS.format(none="")
 PREPARED = [("p1", "ann", 0, 1), ("p1", "bob", 1, 2), ("p1", "cy", 2, 3), ("p4", "bob", 0, 4)]
 
 
-def random_posts(seed):
-    """Posts as (id, user, parent, time), and the right reading. Clocks disagree, and some originals are missing."""
+def random_posts(seed, clocks_agree=False):
+    """Posts as (id, user, parent, time), and the right reading. Some originals are missing."""
     chance, posts, root = random.Random(seed), [], {}
     for number in range(60):
         post, parent = f"p{number}", chance.choice(posts)[0] if posts and chance.random() < 0.8 else None
         root[post] = root[parent] if parent else post
-        posts.append((post, f"u{chance.randrange(25)}", parent, chance.randrange(10_000)))
+        posts.append((post, f"u{chance.randrange(25)}", parent, number if clocks_agree else chance.randrange(10_000)))
     posts = [post for post in posts if post[2] or chance.random() < 0.8]
     chance.shuffle(posts)
     events = [(root[post], user, time) for post, user, parent, time in posts if parent]
@@ -41,6 +43,37 @@ def test_random_posts_in_overlapping_files_equal_the_naive_reading(tmp_path, suf
         write_tables([table_of(posts[:35])], tmp_path / f"1.{suffix}")
         write_tables([table_of(posts[25:])], tmp_path / f"2.{suffix}")
         assert {row[:3] for row in naive.rows(prepare(tmp_path))} == expected
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_random_posts_in_separate_updates_equal_the_naive_reading(tmp_path, seed):
+    (posts, expected), path = random_posts(seed, clocks_agree=True), tmp_path / "model"
+    fit(table_of(posts[:30]), "own").save(path)
+    for batch in (posts[45:], posts[25:45]):
+        iae_fast.load(path).update(table_of(batch)).save(path)
+    assert {row[:3] for row in naive.rows(iae_fast.load(path).history.log.to_table())} == expected
+    stored = path.read_bytes()
+    iae_fast.load(path).update(table_of(posts)).save(path)
+    assert path.read_bytes() == stored
+
+
+@pytest.mark.parametrize("reposter", ["bob", "[deleted]"])
+def test_a_later_repost_of_a_repost_joins_its_original(save, reposter, caplog):
+    model = fit(save(TEXT.replace("p2,bob", f"p2,{reposter}")), "own")
+    with caplog.at_level("INFO"):
+        updated = model.update(save(f"id,user,repost_of,retweeted_user_id,time\np5,di,p2,{reposter},5\n"))
+    assert naive.rows(updated.history.log.to_table())[-2][:2] == ("p1", "di")
+    assert "Added 1 event and 0 cascades." in caplog.text
+
+
+def test_erasing_a_user_erases_the_hash_of_their_repost(save, tmp_path):
+    erasing, path = ReadOptions(exclude_users=["cy"]), tmp_path / "model"
+    whole, repost = fit(save(TEXT), "own"), hashes_of(pa.array(["p3"])).tobytes()
+    whole.save(path)
+    assert repost in path.read_bytes()
+    for model in (whole.update(options=erasing), fit(save(TEXT), "own", options=erasing)):
+        model.save(path)
+        assert repost not in path.read_bytes()
 
 
 @pytest.mark.parametrize("none", ["NA", "N/A", "nan", "None", "NULL", "\\N", "<NA>", "0", "-1", "-", " ", "FALSE"])

@@ -120,3 +120,13 @@ def test_random_logs_pass_the_checks(tmp_path):
         model = iae_fast.fit(random_log(seed, cascades=3 + seed), "own")
         model.save(tmp_path / "model")
         assert iae_fast.load(tmp_path / "model").history.log.to_table() == model.history.log.to_table()
+
+
+def test_the_reposts_of_a_table_of_posts_are_checked(tmp_path):
+    posts = {"id": list("pqr"), "user": ["ann", "bob", "cy"], "repost_of": [None, "p", "q"], "time": [1, 2, 3]}
+    iae_fast.fit(posts, "own").save(tmp_path / "model")
+    header, arrays = unpack(tmp_path / "model")
+    for name in ("log/reposts.post", "log/reposts.cascade", "log/reposts.user"):
+        for _, changed in certain_faults(name, arrays[name]):
+            with pytest.raises(ModelFileError, match="is damaged"):
+                iae_fast.load(pack(tmp_path / "changed", header, arrays | {name: changed}))
