@@ -40,7 +40,7 @@ def backtest(
       iae-fast backtest shares.csv
       iae-fast backtest shares.csv --within 6h --report backtest.html
     """
-    shared.check_study_outputs(None, report, inputs)
+    shared.check_study_outputs(None, report, inputs, options)
     with progress_bars(), late_kernels_compiled(method, threads, scoring=True):
         result = iae_fast.backtest(
             inputs, method, within=within, moments=moments, seed=seed, threads=threads, cluster=cluster, options=options

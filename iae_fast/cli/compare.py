@@ -84,8 +84,9 @@ def compare(
         raise InputError("There is nothing to compare; give --methods, --predictions or --export.")
     if valid and not (test or dataset):
         raise InputError("--valid needs --test.")
-    read = [*(inputs or ()), valid, test, graph, str(options.exclude_users), *chain(*external.values())]
-    shared.check_study_outputs(output, report, read, exports.paths_in(export, export_format) if export else ())
+    read = [valid, test, graph, str(options.exclude_users), *chain(*external.values())]
+    exported = exports.paths_in(export, export_format) if export else ()
+    shared.check_study_outputs(output, report, inputs, options, read, exported)
 
     with progress_bars():
         if dataset and not graph and set(chosen) & set(NEURAL):

@@ -11,7 +11,7 @@ import iae_fast
 from iae_fast.cli.bars import progress_bars
 from iae_fast.cli.flags import Json, Seed, as_flag
 from iae_fast.cli.input_flags import Dataset, Inputs, check_files_or_dataset, with_read_options
-from iae_fast.cli.outputs import check_table_outputs
+from iae_fast.cli.outputs import check_table_outputs, refuse_replacing_logs
 from iae_fast.cli.terminal import note, print_json
 from iae_fast.errors import InputError, spell_arguments
 from iae_fast.read.options import ReadOptions
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _SPLIT_FLAGS = {"by": "split", "at": "split_at", "test": "test_share", "valid": "valid_share"}
 _DEFAULT_VALID_SHARE = 0.1
+_COLUMNS = "cascade", "user", "position", "time"
 _EVENTS_AT_ONCE = 1 << 20
 
 
@@ -81,6 +82,7 @@ def prepare(
     if split_at is not None and test_share is not None:
         raise InputError("Give either --split-at or --test-share.")
     check_table_outputs(outputs.values(), inputs or ())
+    refuse_replacing_logs(outputs.values(), None, inputs, options, _COLUMNS)
 
     facts: dict[str, Any] = {}
     with progress_bars():

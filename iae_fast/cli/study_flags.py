@@ -10,7 +10,7 @@ import typer
 
 import iae_fast
 from iae_fast.cli.input_flags import check_files_or_dataset
-from iae_fast.cli.outputs import check_table_outputs
+from iae_fast.cli.outputs import check_table_outputs, refuse_replacing_logs
 from iae_fast.read.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -36,9 +36,15 @@ def listed(text: str) -> list[str]:
 
 
 def check_study_outputs(
-    output: Path | None, report: Path | None, inputs: Iterable[str | Path | None], more: Iterable[Path] = ()
+    output: Path | None,
+    report: Path | None,
+    inputs: list[str] | None,
+    options: ReadOptions,
+    other_inputs: Iterable[str | Path | None] = (),
+    other_outputs: Iterable[Path] = (),
 ) -> None:
-    check_table_outputs([output], inputs, [report, *more])
+    check_table_outputs([output], [*(inputs or ()), *other_inputs], [report, *other_outputs])
+    refuse_replacing_logs([output], report, inputs, options)
 
 
 def chosen_parts(

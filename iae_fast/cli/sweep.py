@@ -55,7 +55,7 @@ def sweep(
         numbers = list(map(float, shared.listed(values)))
     except ValueError:
         raise InputError(f"--values takes numbers with commas between them, not {values!r}.") from None
-    shared.check_study_outputs(output, report, [*(inputs or ()), valid, graph])
+    shared.check_study_outputs(output, report, inputs, options, [valid, graph])
     with progress_bars():
         parts = shared.chosen_parts(inputs, dataset, (valid, None), split, settings.seed, graph, options)
         name, chosen = setting.replace("-", "_"), shared.listed(methods)

@@ -6,6 +6,7 @@ import pytest
 import iae_fast
 from iae_fast.errors import InputError
 from iae_fast.runtime.files import check_outputs, replacing
+from iae_fast.storage.tables import write_tables
 
 LOG = "cascade,user,time\nm,a,1\nm,b,2\n"
 
@@ -26,6 +27,33 @@ def test_a_model_replaces_only_a_model_or_an_empty_file(model, cli, tmp_path):
     with pytest.raises(InputError, match="is not a model"):
         model.save(tmp_path / "a.csv")
     assert (tmp_path / "a.csv").read_text() == LOG
+
+
+@pytest.mark.parametrize(
+    ("command", "suffix"),
+    [
+        *(("prepare -o", suffix) for suffix in ("csv", "jsonl", "parquet", "xlsx")),
+        ("prepare -o train.csv --test-output", "csv"),
+        ("compare -o", "csv"),
+        ("sweep --setting dim --report", "csv"),
+        ("backtest --report", "parquet"),
+    ],
+)
+def test_the_first_of_several_logs_is_not_taken_for_the_output(cli, tmp_path, command, suffix):
+    names = [f"a.{suffix}", f"b.{suffix}"]
+    for name in names:
+        write_tables([iae_fast.simulate(20, 50, 5)], tmp_path / name)
+    before = (tmp_path / names[0]).read_bytes()
+    assert f"{names[0]} exists and looks like another log" in cli(*command.split(), *names, ok=False).stderr
+    assert (tmp_path / names[0]).read_bytes() == before
+
+
+def test_prepare_replaces_its_own_output_and_what_is_no_log(cli, tmp_path):
+    (tmp_path / "log.csv").write_text(LOG)
+    (tmp_path / "out.csv").write_text("old")
+    for _ in range(2):
+        cli("prepare", "-o", "out.csv", "log.csv")
+        assert (tmp_path / "out.csv").read_text().startswith("cascade,user,position,time")
 
 
 def test_a_read_only_file_is_never_replaced(model, tmp_path):
