@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -15,9 +16,9 @@ from iae_fast.read.cutoff import last_cell_is_shorter, last_time_is_cut
 from iae_fast.read.events import Authors, BadRow, Events, Ids, in_threads, no_authors, plainly_typed, refuse
 from iae_fast.read.files import cascade_of_each_row
 from iae_fast.read.formats.rows import Rows
-from iae_fast.read.ids import NONE, encode_ids, id_texts, unite, without
+from iae_fast.read.ids import NONE, encode_ids, unite, without
 from iae_fast.read.options import ReadOptions, read_option
-from iae_fast.read.posts import Posts, link_posts, without_none
+from iae_fast.read.posts import Posts, hashed_posts, link_posts, without_none
 from iae_fast.read.times import Times, from_spreadsheet_days, parse_plain, parse_times, refuse_grouping_points
 from iae_kernels.support.arrays import Bools, Float64s
 
@@ -103,17 +104,24 @@ def _parse_quickly(cells: Cells, options: ReadOptions) -> None:
         ids = encode_ids(columns[role], typed)
         cells.ids[role] = ids if role == "cascade" else without(ids, _NOBODY)
 
-    def link() -> None:
-        cells.posts = link_posts(id_texts(columns["post"], typed), encode_ids(columns["repost_of"], typed))
-        cells.ids["cascade"] = cells.posts.cascade
-
     def try_times() -> None:
         if times := parse_plain(plainly_typed(columns["time"]), options):
             cells.times["time"] = times
 
-    jobs: dict[str, Callable[[], None]] = {role: partial(encode, role) for role in ("user", "cascade", "author")}
-    jobs = {"post": link, **jobs, "time": try_times}
-    in_threads(lambda role: jobs[role](), filter(columns.__contains__, jobs), len(cells.kept) > _WORTH_THREADS)
+    jobs: dict[str, Callable[[], Any]] = {
+        "post": lambda: hashed_posts(columns["post"], typed),
+        "repost_of": lambda: encode_ids(columns["repost_of"], typed),
+        **{role: partial(encode, role) for role in ("user", "cascade", "author")},
+        "time": try_times,
+    }
+    roles = [role for role in jobs if role in columns]
+    results = dict(
+        zip(roles, in_threads(lambda role: jobs[role](), roles, len(cells.kept) > _WORTH_THREADS), strict=True)
+    )
+    if "post" in columns:
+        post, hashes = results["post"]
+        cells.posts = link_posts(post, hashes, results["repost_of"])
+        cells.ids["cascade"] = cells.posts.cascade
 
 
 def _drop_unusable_rows(cells: Cells) -> None:

@@ -122,6 +122,8 @@ def _as_text(values: pa.Array) -> pa.Array:
 
 def _tidy(cells: pa.Array) -> pa.Array:
     """Undo what people, spreadsheets and pandas do to ids in a text file."""
+    if pc.all(pc.ascii_is_alnum(cells)).as_py():  # one pass in place of five
+        return cells
     names = pc.utf8_trim_whitespace(cells)
     if not names.equals(cells):
         # After a space, a CSV parser takes quotes for part of the value.

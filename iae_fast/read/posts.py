@@ -41,9 +41,14 @@ def _holds(texts: pa.Array, text: str) -> bool:
     return bool(pc.index(texts, text).as_py() >= 0)
 
 
-def link_posts(post: pa.Array, parent: Ids) -> Posts:
+def hashed_posts(column: pa.ChunkedArray, typed: bool) -> tuple[pa.Array, UInt64s]:
+    post = id_texts(column, typed).fill_null("")
+    return post, hashes_of(post)
+
+
+def link_posts(post: pa.Array, hashes: UInt64s, parent: Ids) -> Posts:
     """A post that names itself is an original too."""
-    parent, hashes = without_none(parent, post), hashes_of(post.fill_null(""))
+    parent = without_none(parent, post)
     own = Vocabulary(parent.names).numbers_of_hashes(hashes)
     is_original = (parent.codes < 0) | (parent.codes == own)
     cascade, unshared = np.where(is_original, own, parent.codes), np.flatnonzero(is_original & (own < 0))
