@@ -1,34 +1,35 @@
 # Each target sets up what it needs in .venv, from Python and pip alone.
 PYTHON ?= python3
-BIN := .venv/bin
+VENV := .venv
+BIN := $(VENV)/bin
 
 .PHONY: demo test lint docs bench
 
-demo: .venv/has-core
+demo: $(VENV)/has-core
 	$(BIN)/iae-fast demo
 
-test: .venv/has-test
+test: $(VENV)/has-test
 	$(BIN)/pytest -q
 
-lint: .venv/has-lint .venv/has-test .venv/has-neural
+lint: $(VENV)/has-lint $(VENV)/has-test $(VENV)/has-neural
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
 
-docs: .venv/has-core
+docs: $(VENV)/has-core
 	$(BIN)/python -m docs.generate
 
-bench: .venv/has-bench
+bench: $(VENV)/has-bench
 	$(BIN)/pytest bench -q --benchmark-columns=min $(ARGS)
 
 $(BIN)/pip:
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)
 
-.venv/has-core: pyproject.toml | $(BIN)/pip
+$(VENV)/has-core: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install -q -e .
 	touch $@
 
-.venv/has-%: pyproject.toml | $(BIN)/pip
+$(VENV)/has-%: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install -q -e ".[$*]"
 	touch $@

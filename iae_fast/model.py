@@ -7,7 +7,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Concatenate, cast
 
 import numpy as np
 import pyarrow as pa
@@ -34,8 +34,6 @@ if TYPE_CHECKING:
     from iae_fast.evaluation.scoring import Evaluation
     from iae_fast.read.log import Log
 
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 logger = logging.getLogger(__name__)
 # Not an attribute of the model, which a lock would keep from being pickled.
@@ -460,7 +458,7 @@ class Model:
             self._provenance = self._method.provenance
 
 
-def _as_function(
+def _as_function[**Arguments, Result](
     method: Callable[Concatenate[Model, Arguments], Result],
 ) -> Callable[Concatenate[Model, Arguments], Result]:
     """A method as a function whose first argument, `model`, is checked."""

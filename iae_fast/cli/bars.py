@@ -73,7 +73,7 @@ class _Bars:
                 self._live = Live(console=console, get_renderable=self._table, transient=True, redirect_stdout=False)
                 self._live.start(refresh=True)
 
-    def _table(self) -> "Table":
+    def _table(self) -> Table:
         from rich.progress_bar import ProgressBar
         from rich.table import Table
         from rich.text import Text

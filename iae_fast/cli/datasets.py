@@ -45,7 +45,7 @@ def datasets(
     note(f"Files are kept in {data_folder()}; {FOLDER_VARIABLE} names another folder.")
 
 
-def _facts(dataset: "Dataset") -> dict[str, Any]:
+def _facts(dataset: Dataset) -> dict[str, Any]:
     here = all(file.path.exists() for use, file in dataset.files.items() if use != "graph")
     facts = {key: getattr(dataset, key) for key in ("name", "about", "layout", "split", "credit", "terms")}
     return facts | {"here": "yes" if here else "no", "files": {use: file.url for use, file in dataset.files.items()}}

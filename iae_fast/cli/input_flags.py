@@ -78,7 +78,7 @@ def check_files_or_dataset(inputs: list[str] | None, dataset: str | None, choose
         raise InputError("A named data set has its own split; leave out the flags that choose one.")
 
 
-def chosen_log(inputs: list[str] | None, dataset: str | None, part: str, options: ReadOptions) -> "Log":
+def chosen_log(inputs: list[str] | None, dataset: str | None, part: str, options: ReadOptions) -> Log:
     """The files, or one part of a named data set, with `options` already applied."""
     check_files_or_dataset(inputs, dataset)
     if not dataset:

@@ -65,7 +65,7 @@ def check_model_output(model: Path, inputs: Iterable[str | Path | None]) -> None
     check_replaceable(model)
 
 
-def save_tables(tables: Iterable["pa.Table"], path: Path) -> None:
+def save_tables(tables: Iterable[pa.Table], path: Path) -> None:
     from iae_fast.storage.tables import write_tables
 
     with progress_bars():

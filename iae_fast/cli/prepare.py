@@ -109,7 +109,7 @@ def prepare(
         print(profile.describe())
 
 
-def _write(cascades: "Cascades", path: Path) -> None:
+def _write(cascades: Cascades, path: Path) -> None:
     import numpy as np
 
     from iae_fast.storage.tables import write_tables

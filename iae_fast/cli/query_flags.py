@@ -35,7 +35,7 @@ Output = Annotated[
 ]
 
 
-def give_answer(tables: Iterable["pa.Table"], output: Path | None, as_json: bool) -> None:
+def give_answer(tables: Iterable[pa.Table], output: Path | None, as_json: bool) -> None:
     """Tables are passed on one at a time, so that a long answer never has to fit in memory."""
     if as_json:
         tables = _printed_as_json(tables)
@@ -47,7 +47,7 @@ def give_answer(tables: Iterable["pa.Table"], output: Path | None, as_json: bool
             print_rows(_plain_rows(table), header=number == 0)
 
 
-def _plain_rows(table: "pa.Table") -> list[dict[str, Any]]:
+def _plain_rows(table: pa.Table) -> list[dict[str, Any]]:
     """With a date as text, and a time that is a whole number without a fraction."""
     if "last_event" not in table.column_names:
         return list(table.to_pylist())
@@ -58,7 +58,7 @@ def _plain_rows(table: "pa.Table") -> list[dict[str, Any]]:
     return [row | {"last_event": moment} for row, moment in zip(rows, moments, strict=True)]
 
 
-def _printed_as_json(tables: Iterable["pa.Table"]) -> Iterator["pa.Table"]:
+def _printed_as_json(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
     opening, begun = '{"results": [', False
     for table in tables:
         if len(table):

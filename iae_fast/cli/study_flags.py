@@ -55,7 +55,7 @@ def chosen_parts(
     seed: int,
     graph: Path | None,
     options: ReadOptions,
-) -> "Parts":
+) -> Parts:
     check_files_or_dataset(inputs, dataset, chooses_split=any(held_out) or bool(split))
     if not dataset:
         return iae_fast.Parts(inputs or [], *held_out, split=split, seed=seed, graph=graph, options=options)

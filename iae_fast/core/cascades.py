@@ -79,7 +79,7 @@ class Cascades:
         find_stops(self.time, self.offsets[chosen] + 1, self.offsets[chosen + 1], moments, stops)
         return stops
 
-    def take(self, chosen: Int64s, sizes: Int64s | None = None) -> "Cascades":
+    def take(self, chosen: Int64s, sizes: Int64s | None = None) -> Cascades:
         """The chosen cascades, in that order; with `sizes`, only so many users from the start of each."""
         offsets, events = spans(self.offsets[chosen], self.sizes[chosen] if sizes is None else sizes)
         return replace(
@@ -95,7 +95,7 @@ class Cascades:
         """How many of each cascade's events are marked."""
         return np.add.reduceat(events, self.offsets[:-1], dtype=np.int64)
 
-    def before(self, moment: float) -> "Cascades":
+    def before(self, moment: float) -> Cascades:
         """The log as it stood just before a moment: later cascades are gone, and running ones are cut short."""
         begun = np.flatnonzero(self.starts < moment)
         adopted = self.count((self.time < moment) & (self.position > 0))

@@ -4,7 +4,6 @@ import math
 import re
 from datetime import timedelta
 from numbers import Real
-from typing import TypeAlias
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from iae_fast.core.cascades import Cascades
 from iae_fast.core.units import SECONDS_PER_DAY, length_of_day, units_per_second
 from iae_fast.errors import bad_argument
 
-Duration: TypeAlias = str | float | timedelta
+type Duration = str | float | timedelta
 """Text such as "30m", "24h" or "7d", a `timedelta`, or a number in the log's own unit."""
 
 SECONDS_IN = {"second": 1, "minute": 60, "hour": 3600, "day": SECONDS_PER_DAY, "week": 7 * SECONDS_PER_DAY}

@@ -63,7 +63,7 @@ class History:
         return History, (self.log, self.popularity)
 
     @classmethod
-    def of(cls, log: Cascades) -> "History":
+    def of(cls, log: Cascades) -> History:
         """Number the users who have events, and keep nothing of the others."""
         # Numba would compile every kernel again for the read-only arrays that Arrow hands out.
         names = "offsets", "user", "position", "time"
@@ -78,7 +78,7 @@ class History:
         return cls(log, counts[order])
 
     @classmethod
-    def to_train_on(cls, log: Cascades) -> "History":
+    def to_train_on(cls, log: Cascades) -> History:
         if not len(log) < len(log.user) <= MAX_EVENTS:
             raise InputError(f"A log to train on needs at least one adopter, and at most {MAX_EVENTS:,} events.")
         return cls.of(log)

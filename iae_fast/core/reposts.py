@@ -25,7 +25,7 @@ class Reposts(NamedTuple):
     ids: pa.Array
     users: pa.Array
 
-    def distinct(self) -> "Reposts":
+    def distinct(self) -> Reposts:
         """Each once, in an order that does not depend on how the log was divided."""
         post, first = np.unique(self.post, return_index=True)
         return self._replace(post=post, cascade=self.cascade[first], user=self.user[first])

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sized
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -22,10 +22,8 @@ WAYS = ("moment", "start", "random")
 PART_NAMES = ("training", "validation", "test")
 logger = logging.getLogger(__name__)
 
-Part = TypeVar("Part", bound=Sized)
 
-
-class Split(NamedTuple, Generic[Part]):
+class Split[Part: Sized](NamedTuple):
     """The parts of a log. It unpacks as `train, valid, test`, and each part is a table in the form of `prepare`.
 
     Attributes:

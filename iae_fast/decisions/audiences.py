@@ -27,7 +27,7 @@ class Posts(NamedTuple):
     forecast_size: Float32s
     """The size that a ranking's probabilities suppose."""
 
-    def take(self, chosen: Int64s) -> "Posts":
+    def take(self, chosen: Int64s) -> Posts:
         return Posts(take_queries(self.queries, chosen), self.size[chosen], self.forecast_size[chosen])
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from typing import Any, NamedTuple, TypeAlias, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +16,7 @@ from iae_fast.read.memory import rows_of
 from iae_kernels.decisions.greedy import Picks
 from iae_kernels.support.arrays import Float64s, Int32s
 
-Candidates: TypeAlias = UserIds | os.PathLike[str] | Mapping[Any, float] | Frame
+type Candidates = UserIds | os.PathLike[str] | Mapping[Any, float] | Frame
 
 
 class Known(NamedTuple):

@@ -26,7 +26,7 @@ NEURAL = ("topo-lstm", "dce")
 QUICK = tuple(name for name in METHODS if name not in NEURAL)
 
 
-def find_method(name: str) -> "Method":
+def find_method(name: str) -> Method:
     check_choice("method", name, METHODS)
     module, attribute = _HOMES[name].split(":")
     method: Method = getattr(import_module(f"{__name__}.{module}"), attribute)

@@ -21,7 +21,7 @@ class Changes(NamedTuple):
     kept: Int32s
 
     @classmethod
-    def between(cls, old: History, new: History) -> "Changes":
+    def between(cls, old: History, new: History) -> Changes:
         old_number = old.vocabulary.numbers(new.log.users)
         before = np.append(_space_fingerprints(old), np.uint64(0))[old_number[new.sources]]
         same = before == _space_fingerprints(new)[new.sources]
@@ -33,7 +33,7 @@ class Changes(NamedTuple):
         number[self.old_number[known]] = known
         return number[old_users]
 
-    def splice(self, old_offsets: Int64s, fresh_offsets: Int64s) -> "Splice":
+    def splice(self, old_offsets: Int64s, fresh_offsets: Int64s) -> Splice:
         """Of items that each user has a run of: the old runs of the kept sources, and the fresh ones of the others."""
         starts, sizes = old_offsets[-1] + fresh_offsets[:-1], np.diff(fresh_offsets)
         old_kept = self.old_number[self.kept]

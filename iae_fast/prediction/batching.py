@@ -1,22 +1,18 @@
 """Putting queries to a ranker in batches of bounded size."""
 
 from collections.abc import Callable, Iterator
-from typing import TypeVar
 
 from iae_fast.methods.base import Ranker
 from iae_fast.runtime import progress
 from iae_fast.runtime.workers import Workers, batches
 from iae_kernels.support.arrays import Int64s
 
-Task = TypeVar("Task")
-Result = TypeVar("Result")
-
 _BATCH_ENTRIES = 1 << 20
 _BATCH_QUERIES = 2048
 _QUERY_COST = _BATCH_ENTRIES // _BATCH_QUERIES
 
 
-def in_batches(
+def in_batches[Task, Result](
     function: Callable[[Ranker, Task], Result],
     ranker: Ranker,
     costs: Int64s,

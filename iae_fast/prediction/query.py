@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -29,7 +29,7 @@ from iae_kernels.support.arrays import Bools, Float64s, Int32s, Int64s
 if TYPE_CHECKING:
     from iae_fast.read.log import Log
 
-UserIds: TypeAlias = str | int | Iterable[Any]
+type UserIds = str | int | Iterable[Any]
 """One user's id, or a list, array or Series of them."""
 
 logger = logging.getLogger(__name__)
@@ -42,7 +42,7 @@ class Question(NamedTuple):
 
     source: UserIds | None
     after: UserIds | None
-    cascades: "Log | None"
+    cascades: Log | None
     all_sources: bool
     running: bool
     at: Moment | None
@@ -162,7 +162,7 @@ def logged_queries(log: Cascades, chosen: Int64s, moments: Float64s) -> Labelled
     return _at_moments(cascades, cascades.user, moments, chosen.astype(np.int32))
 
 
-def _given_cascades(history: History, given: "Log", when: When, options: ReadOptions) -> LabelledQueries:
+def _given_cascades(history: History, given: Log, when: When, options: ReadOptions) -> LabelledQueries:
     from iae_fast.read.log import read
 
     log = history.log

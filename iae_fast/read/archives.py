@@ -4,11 +4,11 @@ import io
 import lzma
 import mmap
 import re
-import sys
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator
+from compression import zstd
 from typing import Any
 
 import pyarrow as pa
@@ -16,11 +16,6 @@ import pyarrow as pa
 from iae_fast.errors import InputError
 from iae_fast.read.expansion import Expansion
 from iae_fast.runtime.folders import is_data
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 Data = bytes | bytearray | mmap.mmap
 

@@ -39,7 +39,7 @@ class Cells:
         self.untimed_row = ""
 
     @classmethod
-    def load(cls, rows: Rows, chosen: dict[str, int]) -> "Cells":
+    def load(cls, rows: Rows, chosen: dict[str, int]) -> Cells:
         columns = dict(zip(chosen, rows.load(list(chosen.values())), strict=True))
         return cls(rows, {role: rows.columns[column] for role, column in chosen.items()}, columns)
 

@@ -119,8 +119,8 @@ def _settle_day_and_month(fields: dict[str, Float64s], cells: pa.Array, day_firs
 def _seconds(fields: dict[str, Float64s]) -> tuple[Float64s, Bools]:
     """The moments, and which of them are on the calendar."""
     month, day, hour, minute, second = (fields[name] for name in ("month", "day", "hour", "minute", "second"))
-    months = ((fields["year"] - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")
-    begins, ends = ((months + later).astype("datetime64[D]").astype(np.int64) for later in (0, 1))
+    months = ((fields["year"] - 1970) * 12 + month - 1).astype(np.int64)
+    begins, ends = np.array([months, months + 1]).astype("datetime64[M]").astype("datetime64[D]").astype(np.int64)
     real = (month >= 1) & (month <= 12) & (day >= 1) & (day <= ends - begins)
     real &= (hour * 60 + minute <= 24 * 60) & (minute < 60) & (second < 61) & (np.abs(fields["east"]) < 24)
     east = (fields["east"] + fields["zone"]) * 60 + np.copysign(fields["east_minutes"], fields["east"])

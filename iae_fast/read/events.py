@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,9 +13,6 @@ from iae_fast.core.reposts import Reposts
 from iae_fast.core.wording import quote
 from iae_kernels.support.arrays import Bools, Float64s, Int32s, Int64s
 
-Part = TypeVar("Part")
-Result = TypeVar("Result")
-
 
 class Ids(NamedTuple):
     """A column of ids, as indices into distinct names. -1 is a missing id."""
@@ -23,7 +20,7 @@ class Ids(NamedTuple):
     codes: Int32s
     names: pa.Array
 
-    def take(self, rows: Bools | Int64s) -> "Ids":
+    def take(self, rows: Bools | Int64s) -> Ids:
         return Ids(self.codes[rows], self.names)
 
 
@@ -109,7 +106,9 @@ def without_views(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedAr
     return column.cast(pa.large_string()) if pa.types.is_string_view(column.type) else column
 
 
-def in_threads(function: Callable[[Part], Result], parts: Iterable[Part], worthwhile: bool = True) -> list[Result]:
+def in_threads[Part, Result](
+    function: Callable[[Part], Result], parts: Iterable[Part], worthwhile: bool = True
+) -> list[Result]:
     """Map on as many threads as Arrow uses. Its functions release the GIL, but each runs on one core."""
     parts = list(parts)
     if len(parts) < 2 or not worthwhile:

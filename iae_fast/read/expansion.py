@@ -1,10 +1,6 @@
 """The limit on how much a compressed file may grow."""
 
-from typing import TypeVar
-
 from iae_fast.errors import InputError
-
-Part = TypeVar("Part")
 
 MAX_EXPANDED = 16 << 30
 MAX_EXPANSION = 200
@@ -26,7 +22,7 @@ class Expansion:
             return
         raise InputError(f"{self._name} expands past the limit of {limit}; if it is a log, save it as plain CSV first.")
 
-    def add(self, part: Part, size: int) -> Part:
+    def add[Part](self, part: Part, size: int) -> Part:
         self._total += size
         self.check(self._total)
         return part

@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pyarrow as pa
@@ -40,7 +40,7 @@ class Frame(Protocol):
     def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
 
 
-Log: TypeAlias = str | os.PathLike[str] | Frame | Cascades | Iterable[Any] | Mapping[Any, Any]
+type Log = str | os.PathLike[str] | Frame | Cascades | Iterable[Any] | Mapping[Any, Any]
 """A path, "-", a folder, a list of paths, a table or frame, a list or dict of cascades, or `Cascades`."""
 
 

@@ -85,7 +85,7 @@ def column_of(values: Any) -> pa.Array:
     try:
         array = pa.array(values, from_pandas=True)
         return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
-    except (pa.ArrowException, OverflowError, TypeError):
+    except pa.ArrowException, OverflowError, TypeError:
         return column_of([_text(value) for value in values])
     except UnicodeError as error:
         raise InputError(f"An id is not valid Unicode: {error}.") from None

@@ -22,8 +22,8 @@ def merge(parts: Sequence[Events]) -> Events:
     """Join the parts, with users and authors coded by one list of names."""
     model, names = _check_alike(parts), _cascade_names(parts)
     cascades, author_cascades = _join_ids(
-        list(map(Ids, (part.cascade.codes for part in parts), names)),
-        list(map(Ids, (part.authors.cascade for part in parts), names)),
+        list(map(Ids, (part.cascade.codes for part in parts), names, strict=True)),
+        list(map(Ids, (part.authors.cascade for part in parts), names, strict=True)),
     )
     users, authors = _join_ids([part.user for part in parts], [part.authors.user for part in parts])
     author_times = _join(part.authors.time for part in parts)

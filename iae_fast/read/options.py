@@ -81,7 +81,7 @@ class ReadOptions:
         """Whether these options would change a log that has already been read."""
         return self.ignore_times or self.since is not None or self.until is not None or self.excludes_users
 
-    def selection(self) -> "ReadOptions":
+    def selection(self) -> ReadOptions:
         """Only the options that choose among events, without those that describe a file."""
         return ReadOptions(
             ignore_times=self.ignore_times,

@@ -2,13 +2,11 @@
 
 import threading
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
-
-Value = TypeVar("Value")
+from typing import Any
 
 
-class computed_once(Generic[Value]):
-    """Like `functools.cached_property`, which from Python 3.12 on lets each thread compute a copy of its own."""
+class computed_once[Value]:
+    """Like `functools.cached_property`, which would let each thread compute a copy of its own."""
 
     def __init__(self, compute: Callable[[Any], Value]) -> None:
         self._compute, self.__doc__ = compute, compute.__doc__

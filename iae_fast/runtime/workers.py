@@ -9,7 +9,7 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -17,10 +17,6 @@ from iae_fast.errors import InputError, argument, bad_argument
 from iae_fast.runtime.arguments import whole_number
 from iae_fast.runtime.extras import require_extra
 from iae_kernels.support.arrays import Bools, Float64s, Int64s
-
-Shared = TypeVar("Shared")
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 MAX_THREADS = 1024
 _CONNECT_SECONDS = 10
@@ -35,11 +31,11 @@ class Workers:
     stop: Bools = field(default_factory=lambda: np.zeros(1, np.bool_))
     """Set when a task fails or the user interrupts. Long kernels poll it, since Python cannot interrupt them."""
 
-    def local(self) -> "Workers":
+    def local(self) -> Workers:
         """The same threads, without the cluster."""
         return Workers(self.threads, None, self.stop)
 
-    def map(
+    def map[Shared, Task, Result](
         self,
         function: Callable[[Shared, Task], Result],
         shared: Shared,

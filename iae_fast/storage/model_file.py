@@ -141,7 +141,7 @@ def _read_archive(path: str | os.PathLike[str]) -> tuple[dict[str, Any], dict[st
                     raise too_new(path, f"format {version}, and this release reads up to {FORMAT_VERSION}")
                 arrays = {name: _read_array(archive.open(f"{name}.npy")) for name in header["arrays"]}
                 return _OPTIONAL_HEADER | header | (_FORMAT_1_HEADER if version == 1 else {}), arrays
-        except (ModelFileError, MemoryError):
+        except ModelFileError, MemoryError:
             raise
         except Exception as error:  # damage can surface from zipfile, json or NumPy, as almost any error
             raise ModelFileError(f"The model {path} is damaged or cut short. Restore it, or fit it again.") from error
@@ -171,5 +171,5 @@ def _settings(stored: dict[str, Any]) -> Settings:
     require(isinstance(stored.get("method"), str), "its header names no method")
     try:
         return Settings(**stored)
-    except (InputError, TypeError):
+    except InputError, TypeError:
         raise Inconsistent("its header has a setting that is unknown or out of range") from None

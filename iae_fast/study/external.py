@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -17,7 +16,7 @@ from iae_fast.evaluation.tasks import HeldOutQueries
 from iae_fast.read.lists import read_table
 from iae_fast.study.external_rankings import ExternalRankings
 
-Predictions: TypeAlias = pa.Table | str | os.PathLike[str]
+type Predictions = pa.Table | str | os.PathLike[str]
 
 _POINT_FORECASTS = ("typical_audience", "expected_audience")
 _FORECASTS = (*_POINT_FORECASTS, "audience_low", "audience_high")

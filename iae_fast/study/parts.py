@@ -92,7 +92,7 @@ class Parts:
     @classmethod
     def of_dataset(
         cls, name: str, *, seed: int = 0, graph: pa.Table | str | Path | None = None, options: ReadOptions = DEFAULTS
-    ) -> "Parts":
+    ) -> Parts:
         """Take a public data set in its usual split, and download it if need be."""
         return cls(*load_dataset(name, options), seed=seed, graph=graph)
 

@@ -27,7 +27,7 @@ def behaviour(model):
     numbers = {f"limit {name}": [value] for name, value in vars(limits).items() if name.isupper()}
     numbers["budgets"] = [config.LARGE_LOG_EVENTS, *config.SMALL[:2], *config.LARGE[:2]]
     start, stop, user, time, *_ = whole_cascades(model.history, cascades)
-    for given in map(slice, start, stop):
+    for given in map(slice, start, stop, strict=True):
         users, sample = sample_of(model.ranker.index, user[given], time[given])
         now = np.fmax(time[given][-1], model.history.log.end) + LATER
         for name, value in size_features(model.ranker, user[given], time[given], now, LATER).items():

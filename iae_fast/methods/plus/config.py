@@ -61,7 +61,7 @@ class Config(NamedTuple):
     can_learn: bool
 
     @classmethod
-    def of(cls, log: Cascades, settings: Settings) -> "Config":
+    def of(cls, log: Cascades, settings: Settings) -> Config:
         return cls(settings, budget_for(len(log.user)), _short_wait(log), len(log) >= FEWEST_CASCADES_TO_LEARN)
 
 

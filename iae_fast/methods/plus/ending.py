@@ -15,7 +15,7 @@ _RIDGE, _INTERCEPT_RIDGE = 10.0, 0.1
 _MOST_LOG_ODDS = 30
 
 
-def fit_ending(examples: "TrainingExamples") -> Float32s:
+def fit_ending(examples: TrainingExamples) -> Float32s:
     """Per kind of query, a logistic regression on the query features."""
     # Without data, a cascade is the less likely to end the larger its source's cascades are.
     prior, ridge = np.zeros(QUERY.width), np.full(QUERY.width, _RIDGE)

@@ -91,7 +91,7 @@ class Parameters(NamedTuple):
         return arrays
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays) -> "Parameters":
+    def from_arrays(cls, arrays: Arrays) -> Parameters:
         def stored(name: str) -> Any:
             return arrays[name] if arrays[name].ndim else arrays[name].item()
 

@@ -26,7 +26,7 @@ _AFTER_LOG = 1
 _TRUST_CASCADES, _PER_DOUBLED_POPULARITY = 6000, -0.05
 
 
-def fit_position_model(folds: "list[Fold]") -> Float32s:
+def fit_position_model(folds: list[Fold]) -> Float32s:
     """Per period, coefficients of the statistics and, last, of being unknown.
 
     After a log's end, users who were active lately come first. Within its period that matters less.
@@ -53,7 +53,7 @@ def usual_positions(coefficients: Float32s, index: Index) -> Float32s:
     return positions
 
 
-def trust_after_log(folds: "list[Fold]", cascades: int) -> float:
+def trust_after_log(folds: list[Fold], cascades: int) -> float:
     """From 0 to 1. Where strangers soon replace a small log's users, what was learned about order does not last."""
     strangers, events = 0, 1
     for index in (fold.evidence for fold in folds if fold.is_replay):
@@ -76,7 +76,7 @@ def positions_to_predict(coefficients: Float32s, trust: float, index: Index) -> 
     return positions
 
 
-def position_intercepts(coefficients: Float32s, folds: "list[Fold]", examples: "TrainingExamples") -> Float32s:
+def position_intercepts(coefficients: Float32s, folds: list[Fold], examples: TrainingExamples) -> Float32s:
     """For each query: what to add to a user's weighted statistics, so that the query's adopters average a half."""
     period = periods(examples.query_features)
     return np.concatenate(
@@ -84,7 +84,7 @@ def position_intercepts(coefficients: Float32s, folds: "list[Fold]", examples: "
     )
 
 
-def _intercepts(coefficients: Float32s, fold: "Fold", period: Int64s) -> Float32s:
+def _intercepts(coefficients: Float32s, fold: Fold, period: Int64s) -> Float32s:
     mean, log = np.zeros(len(period)), fold.evidence.arrays.log
     for number, positions in enumerate(usual_positions(coefficients, fold.evidence)):
         queries = np.flatnonzero(period == number)
@@ -101,7 +101,7 @@ def periods(query_features: Float32s) -> Int64s:
     return query_features[:, QUERY_COLUMN.after_log].astype(np.int64)
 
 
-def _held_out_adoptions(fold: "Fold") -> tuple[Float32s, Float64s, Float64s]:
+def _held_out_adoptions(fold: Fold) -> tuple[Float64s, Float64s, Float64s]:
     """Per adoption: the inputs and the relative position, both less their cascade's means, and a weight."""
     log = fold.evidence.ordered.history.log
     # A replay's index is as good for every later cascade, and strangers matter most in the latest.
@@ -114,7 +114,7 @@ def _held_out_adoptions(fold: "Fold") -> tuple[Float32s, Float64s, Float64s]:
     cascade = cascades[owner[is_adoption]]
     events = log.offsets[cascade] + (drawn - offsets[owner])[is_adoption]
     adopters = log.sizes[cascade] - 1
-    columns = np.column_stack([_inputs(fold.evidence, log.user[events]), log.position[events] / adopters])
+    columns: Float64s = np.column_stack([_inputs(fold.evidence, log.user[events]), log.position[events] / adopters])
     _, drawn = np.unique(cascade, return_counts=True)
     columns -= np.repeat(np.add.reduceat(columns, offsets_of(drawn)[:-1]) / drawn[:, None], drawn, axis=0)
     return columns[:, :-1], columns[:, -1], 1 / np.repeat(drawn, drawn)

@@ -29,7 +29,7 @@ class Questions(NamedTuple):
     first_hidden: Int64s
     """The log is read up to the start of this cascade, as by a model that was not updated. -1 reads it up to now."""
 
-    def take(self, chosen: Int64s | Bools | slice) -> "Questions":
+    def take(self, chosen: Int64s | Bools | slice) -> Questions:
         return Questions._make(column[chosen] for column in self)
 
 

@@ -82,7 +82,7 @@ def fit_reranker(data: RerankerData, task: RankTask) -> TrainedNetwork:
         lists = _audience_lists(data, adopted)
         # About as many queries at a cascade's later events are kept as there are at its start.
         at_start = examples.source_alone & ~examples.is_live
-        kept = random.random(len(at_start)) < at_start.sum() / max(np.sum(~examples.is_live), 1)
+        kept = random.random(len(at_start)) < at_start.sum() / max(int(np.sum(~examples.is_live)), 1)
         useful = adopted.any(axis=1) & (at_start | examples.is_live | kept)
     else:
         lists = _next_lists(data)

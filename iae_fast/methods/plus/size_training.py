@@ -76,8 +76,8 @@ def _norms(log: Cascades, delays: Delays, short_wait: float) -> Norms:
     day, per_step = length_of_day(log) or 0.0, np.ones(DAY_STEPS)
     if day:
         times = log.time[-_DAY_EVENTS:]
-        per_step, _ = np.histogram(times[~np.isnan(times)] / day % 1, DAY_STEPS, (0, 1))
-        around_midnight = np.tile(per_step + _DAY_PRIOR * per_step.mean() + 1, 3)
+        counts, _ = np.histogram(times[~np.isnan(times)] / day % 1, DAY_STEPS, (0, 1))
+        around_midnight = np.tile(counts + _DAY_PRIOR * counts.mean() + 1, 3)
         per_step = np.convolve(around_midnight, _DAY_SMOOTHING, "same")[DAY_STEPS:-DAY_STEPS]
     steps = np.expm1(DELAY_STEP * np.arange(DELAY_STEPS + 1))
     by_delay = np.searchsorted(delays.sorted / short_wait, steps, "right") / len(delays.sorted)

@@ -3,7 +3,7 @@
 from collections import namedtuple
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -18,11 +18,8 @@ class Feature:
     """A phrase for the docs."""
 
 
-Kind = TypeVar("Kind", bound=Feature, covariant=True)
-
-
 @dataclass(frozen=True)
-class Group(Generic[Kind]):
+class Group[Kind: Feature]:
     """Features that are computed together, described together and hidden together in the ablation."""
 
     name: str

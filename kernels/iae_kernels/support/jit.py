@@ -11,15 +11,13 @@ import os
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core import caching
 
 from iae_kernels.support.compiler import HelperCompiler, KernelCompiler
 from iae_kernels.support.references import by_reference
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parents[1]
 # Full fastmath would make isnan false, and NaN marks an unknown time.
@@ -94,11 +92,11 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
             super().save_overload(signature, compiled)
 
 
-def _compile(function: Function, **options: Any) -> Any:
+def _compile[Function: Callable[..., Any]](function: Function, **options: Any) -> Any:
     return numba.njit(no_cfunc_wrapper=True, **OPTIONS, **options)(function)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls."""
     dispatcher = _compile(function, nogil=True, pipeline_class=KernelCompiler)
     dispatcher._cache, type_of = _Cache(function), dispatcher.typeof_pyval
@@ -106,11 +104,11 @@ def kernel(function: Function) -> Function:
     return cast(Function, dispatcher)
 
 
-def helper(function: Function) -> Function:
+def helper[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that only kernels call. Calling it from Python is an error: it has no wrapper."""
     return cast(Function, _compile(function, no_cpython_wrapper=True, pipeline_class=HelperCompiler))
 
 
-def inline(function: Function) -> Function:
+def inline[Function: Callable[..., Any]](function: Function) -> Function:
     """A helper for inner loops, compiled into each of its callers."""
     return cast(Function, _compile(function, no_cpython_wrapper=True, pipeline_class=HelperCompiler, forceinline=True))
