@@ -6,6 +6,7 @@ from iae_kernels.plus.columns import CANDIDATE_COLUMN, RATE_FLOOR
 from iae_kernels.plus.timeline import Timeline, visible_postings
 from iae_kernels.support.arrays import Float32s
 from iae_kernels.support.jit import inline
+from iae_kernels.support.prefetching import prefetch
 from iae_kernels.support.searching import count_below
 from iae_kernels.support.simd import rough_log2
 
@@ -19,6 +20,15 @@ def _log_age(log: Timeline, first: int, posting: int, now: int, visible: int) ->
     if posting < first:
         return float(rough_log2(_AGE_OF_NO_EVENT + _FLOOR))
     return float(rough_log2(np.float32(now - log.posting[posting]) * np.float32(_AGE_OF_LOG / visible) + _FLOOR))
+
+
+@inline
+def prefetch_postings(log: Timeline, user: int) -> None:
+    """Those that `fill` reads for a query at the log's end."""
+    last = log.posting_offsets[np.uint32(user) + 1]
+    prefetch(log.posting, last - 1)
+    prefetch(log.posting, last - 3)
+    prefetch(log.posting, last - 10)
 
 
 @inline

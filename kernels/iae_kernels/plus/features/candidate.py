@@ -8,9 +8,11 @@ from iae_kernels.plus.index import IndexedQueries, LogIndex, evidence_event, evi
 from iae_kernels.plus.workspace import ABSENT, FeatureBuffers, Neighbours, Retrieved, Workspace, window
 from iae_kernels.support.arrays import Float32s, Int32s, as_bool, as_int64
 from iae_kernels.support.jit import helper, inline
+from iae_kernels.support.prefetching import prefetch
 from iae_kernels.support.simd import rough_log2
 
 _RETRIEVAL_FLOOR = np.float32(RATE_FLOOR / 16)
+_ROWS_AHEAD = 12  # finishing so many takes longer than a read from main memory
 
 
 @helper
@@ -23,6 +25,7 @@ def fill_candidate_features(
         for column in range(CANDIDATE_WIDTH):
             rows[row, column] = 0
         buffers.row_of[candidates.user[row]] = row
+        prefetch(index.log.posting_offsets, candidates.user[row])
 
     adjacency.prepare(neighbours, retrieved.direct_neighbours, buffers)
     proximity.prepare(queries, query, neighbours, buffers)
@@ -40,7 +43,9 @@ def fill_candidate_features(
         own.add_slots(index, queries.space[query], other_own_cascades(index, queries, query), buffers.row_of, rows)
 
     for row in range(len(rows)):
-        user = candidates.user[row]
+        user, next_user = candidates.user[row], candidates.user[min(row + _ROWS_AHEAD, len(rows) - 1)]
+        activity.prefetch_postings(index.log, next_user)
+        user_stats.prefetch_row(index, next_user)
         buffers.row_of[user] = ABSENT
         cooccurrence.finish(neighbours, rows, row)
         adjacency.finish(buffers, rows, row)

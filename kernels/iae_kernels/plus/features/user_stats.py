@@ -84,6 +84,13 @@ def _sum_over_events(events: TimedEvents, stats: Float32s) -> None:
 
 
 @inline
+def prefetch_row(index: LogIndex, user: int) -> None:
+    """Both of its ends, since most rows lie in two cache lines."""
+    prefetch(index.user_stats, user)
+    prefetch(index.user_stats, user + 1)
+
+
+@inline
 def fill(index: LogIndex, user: int, row: Float32s) -> None:
     for column in range(_COLUMNS):
         row[_START + column] = index.user_stats[np.uint32(user), column]
