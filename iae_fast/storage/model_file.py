@@ -5,8 +5,9 @@ import math
 import os
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
+from functools import partial
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from numpy.typing import NDArray
 from iae_fast.core.history import History
 from iae_fast.errors import InputError, ModelFileError
 from iae_fast.runtime.files import replacing, writable_target
+from iae_fast.runtime.workers import Workers, usable_cores
 from iae_fast.settings import Settings
 from iae_fast.storage.checks import ArrayChecker, Inconsistent, require
 from iae_fast.storage.stored_log import checked_history, log_arrays
@@ -139,7 +141,7 @@ def _read_archive(path: str | os.PathLike[str]) -> tuple[dict[str, Any], dict[st
                 version = header["format_version"]
                 if version > FORMAT_VERSION:
                     raise too_new(path, f"format {version}, and this release reads up to {FORMAT_VERSION}")
-                arrays = {name: _read_array(archive.open(f"{name}.npy")) for name in header["arrays"]}
+                arrays = _read_arrays(archive, header["arrays"])
                 return _OPTIONAL_HEADER | header | (_FORMAT_1_HEADER if version == 1 else {}), arrays
         except ModelFileError, MemoryError:
             raise
@@ -147,13 +149,20 @@ def _read_archive(path: str | os.PathLike[str]) -> tuple[dict[str, Any], dict[st
             raise ModelFileError(f"The model {path} is damaged or cut short. Restore it, or fit it again.") from error
 
 
+def _read_arrays(archive: zipfile.ZipFile, names: list[str]) -> dict[str, NDArray[Any]]:
+    """On threads, since the checksums and the copying release the GIL."""
+    with ExitStack() as stack:
+        members = [stack.enter_context(archive.open(f"{name}.npy")) for name in names]
+        arrays = Workers(usable_cores()).run(*(partial(_read_array, member) for member in members))
+    return dict(zip(names, arrays, strict=True))
+
+
 def _read_array(member: IO[bytes]) -> NDArray[Any]:
-    with member:
-        array = npy.read_array(member, allow_pickle=False)
-        # The checksum is compared only at the member's end.
-        if member.read():
-            raise ValueError("an array is shorter than its member")
-        return np.require(array, requirements="C")
+    array = npy.read_array(member, allow_pickle=False)
+    # The checksum is compared only at the member's end.
+    if member.read():
+        raise ValueError("an array is shorter than its member")
+    return np.require(array, requirements="C")
 
 
 def _check_header(header: dict[str, Any]) -> None:

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from iae_kernels.support.arrays import Float64s, Int32s, Int64s
+from iae_kernels.support.arrays import Float64s, Int32s, Int64s, as_int64
 from iae_kernels.support.jit import kernel
+from iae_kernels.support.prefetching import AHEAD, prefetch
 
 
 @kernel
@@ -14,7 +15,9 @@ def count_distinct_members(offsets: Int64s, member: Int32s, last_run: Int32s, co
     """
     for run in range(len(offsets) - 1):
         for at in range(np.uint64(offsets[run]), np.uint64(offsets[run + 1])):
-            one = np.uint32(member[at])
+            one, later = np.uint32(member[at]), member[min(as_int64(at) + AHEAD, len(member) - 1)]
+            prefetch(last_run, later)
+            prefetch(counts, later)
             if last_run[one] == run:
                 return False
             last_run[one] = run

@@ -64,7 +64,9 @@ def count_events_before(times: EventTimes, event_at: Int32s, moments: Float64s, 
 def list_postings(log: Timeline, next_posting: Int64s) -> None:
     """Fill the postings and `log.clock`, which holds each event's cascade until then."""
     for clock in range(len(log.event_at)):
-        if clock + AHEAD < len(log.event_at):
+        if clock + 2 * AHEAD < len(log.event_at):
+            # In two steps, since the place of a user's next posting is itself far away.
+            prefetch(next_posting, log.user[np.uint32(log.event_at[clock + 2 * AHEAD])])
             prefetch(log.posting, next_posting[np.uint32(log.user[np.uint32(log.event_at[clock + AHEAD])])])
         event = np.uint32(log.event_at[clock])
         user = np.uint32(log.user[event])
