@@ -2,19 +2,21 @@
 
 import json
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 import iae_fast
 from bench.logs import csv_of, write_csv
-from bench.timing import cli, once, process, timed
+from bench.timing import cli, once, process, seconds_in_turns
 from iae_fast.data.datasets import load_dataset
 from iae_fast.read.log import read
 
 PLAIN = Path(__file__).with_name("plain_iae.py")
 BY_ROW = iae_fast.ReadOptions(ignore_times=True)
 EPOCHS = 50
+RUNS = {"vector": 3, "radial": 15}  # about as many seconds of each
 
 
 @pytest.mark.parametrize("name", ["twitter", "mid"])
@@ -29,17 +31,15 @@ def test_against_plain(name, request, benchmark, record, tmp_path, monkeypatch):
     plain_seconds = theirs["seconds"]
     record(f"plain {name}", seconds=plain_seconds, megabytes=plain.megabytes, triples=theirs["triples"])
     figures = {}
-    for solver in ("vector", "radial"):
-        (one, _), (two, model) = (
-            timed(lambda s=solver, t=threads: iae_fast.fit(log, "iae", solver=s, epochs=EPOCHS, threads=t), 3)
-            for threads in (1, 2)
-        )
-        settings = ("--method", "iae", "--solver", solver, "--epochs", EPOCHS, "--threads", 2)
+    for solver, runs in RUNS.items():
+        fit = partial(iae_fast.fit, log, "iae", solver=solver, epochs=EPOCHS)
+        one, two = seconds_in_turns(partial(fit, threads=1), partial(fit, threads=2), runs=runs)
+        settings = ("--method", "iae", "--solver", solver, "--epochs", EPOCHS, "--threads", 2, "--json")
         whole = cli("fit", path, "-o", tmp_path / "model", *settings)
         figures[solver] = {"seconds": two, "speedup": plain_seconds / two, "two_threads": one / two}
         figures[solver] |= {"megabytes": whole.megabytes, "process_seconds": whole.seconds}
         record(f"{solver} {name}", **figures[solver])
-        assert model.info()["triples"] == theirs["triples"]
+        assert json.loads(whole.output)["triples"] == theirs["triples"]
     assert figures["vector"]["speedup"] >= 3
     assert figures["radial"]["speedup"] >= 10
     assert min(figure["two_threads"] for figure in figures.values()) >= 1.7
