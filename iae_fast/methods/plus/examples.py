@@ -9,6 +9,7 @@ from iae_fast.methods.plus.config import Config
 from iae_fast.methods.plus.folds import Fold
 from iae_fast.methods.plus.replay import Questions
 from iae_fast.methods.plus.signals import retrieval_params
+from iae_fast.runtime.memory import release_freed_memory
 from iae_fast.runtime.workers import Workers
 from iae_fast.settings import MAX_SEED
 from iae_kernels.plus.columns import CANDIDATE, QUERY, QUERY_COLUMN
@@ -60,7 +61,10 @@ class TrainingExamples(NamedTuple):
 def out_of_fold_examples(
     folds: list[Fold], retrieval_weights: Float32s, config: Config, workers: Workers, share: float = 1
 ) -> TrainingExamples:
-    """From a `share` of each fold's queries, and of the work that the budget allows."""
+    """From a `share` of each fold's queries, and of the work that the budget allows.
+
+    It empties the list, so that the folds' memory is freed as the examples fill theirs.
+    """
     counts = [min(len(fold.cascade_stop), int(share * len(fold.cascade_stop)) + _FEWEST_QUERIES) for fold in folds]
     blocks = offsets_of(np.array(counts))
     features = np.empty((blocks[-1], ROWS_PER_QUERY, CANDIDATE.width), np.float32)
@@ -69,8 +73,9 @@ def out_of_fold_examples(
         int(share * config.budget.work / len(folds)),
     )
 
-    def examples_of(_: None, number: int) -> TrainingExamples:
-        fold = folds[number]
+    def examples_of(_: None, task: tuple[int, Fold]) -> TrainingExamples:
+        number, fold = task
+        release_freed_memory(int(share * fold.evidence.ordered.events))
         sample = _draw(fold, params, work_limit, features[blocks[number] : blocks[number + 1]])
         drawn = len(sample.size)
         return TrainingExamples(
@@ -90,7 +95,8 @@ def out_of_fold_examples(
             step=sample.step,
         )
 
-    _, questions, *per_query = zip(*workers.map(examples_of, None, range(len(folds))), strict=True)
+    tasks = ((number, folds.pop(0)) for number in range(len(counts)))
+    _, questions, *per_query = zip(*workers.map(examples_of, None, tasks), strict=True)
     return TrainingExamples(
         features, Questions._make(map(np.concatenate, zip(*questions, strict=True))), *map(np.concatenate, per_query)
     )

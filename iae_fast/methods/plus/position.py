@@ -16,7 +16,6 @@ from iae_kernels.plus.scoring import LATEST_KNOWN
 from iae_kernels.support.arrays import Float32s, Float64s, Int32s, Int64s
 
 if TYPE_CHECKING:
-    from iae_fast.methods.plus.examples import TrainingExamples
     from iae_fast.methods.plus.folds import Fold
 
 _ADOPTIONS_PER_FOLD = 10_000
@@ -76,23 +75,13 @@ def positions_to_predict(coefficients: Float32s, trust: float, index: Index) -> 
     return positions
 
 
-def position_intercepts(coefficients: Float32s, folds: list[Fold], examples: TrainingExamples) -> Float32s:
-    """For each query: what to add to a user's weighted statistics, so that the query's adopters average a half."""
-    period = periods(examples.query_features)
-    return np.concatenate(
-        [_intercepts(coefficients, fold, period[examples.fold == at]) for at, fold in enumerate(folds)]
-    )
-
-
-def _intercepts(coefficients: Float32s, fold: Fold, period: Int64s) -> Float32s:
-    mean, log = np.zeros(len(period)), fold.evidence.arrays.log
-    for number, positions in enumerate(usual_positions(coefficients, fold.evidence)):
-        queries = np.flatnonzero(period == number)
-        start, stop, sums = fold.questions.stop[queries], fold.cascade_stop[queries], np.zeros(len(queries))
-        sum_over_users(log.user, start, stop, positions, sums)
-        mean[queries] = sums / np.maximum(stop - start, 1)
+def position_intercepts(coefficients: Float32s, fold: Fold) -> Float32s:
+    """Per period and query: what to add to a user's weighted statistics, so that the adopters average a half."""
+    start, stop, sums = fold.questions.stop, fold.cascade_stop, np.zeros((len(coefficients), len(fold.cascade_stop)))
+    for positions, period_sums in zip(usual_positions(coefficients, fold.evidence), sums, strict=True):
+        sum_over_users(fold.evidence.arrays.log.user, start, stop, positions, period_sums)
     centre = np.einsum("s,ps->p", fold.evidence.mean_user_stats, coefficients[:, :-1])
-    intercepts: Float32s = (2 * _MIDDLE - mean - centre[period]).astype(np.float32)
+    intercepts: Float32s = (2 * _MIDDLE - sums / np.maximum(stop - start, 1) - centre[:, None]).astype(np.float32)
     return intercepts
 
 

@@ -26,7 +26,7 @@ _LEAST_MASS = 1e-9
 def fit_retrieval_weights(folds: list[Fold], config: Config, workers: Workers) -> Float32s:
     """A row of weights for each kind of query, fitted on a small sample that the starting weights retrieve."""
     pilot = out_of_fold_examples(
-        folds, np.tile(STARTING_WEIGHTS, (QUERY_KINDS, 1)), config, workers, share=_PILOT_SHARE
+        folds.copy(), np.tile(STARTING_WEIGHTS, (QUERY_KINDS, 1)), config, workers, share=_PILOT_SHARE
     )
     running, alone = (_fit(pilot, queries) for queries in pilot.by_query_kind())
     return np.array([running, alone if config.can_learn else _COUNTING_WEIGHTS])

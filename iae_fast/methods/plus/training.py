@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from functools import partial
 
+import numpy as np
+
 from iae_fast.methods.base import Job, Learned
 from iae_fast.methods.plus.calibration import SizeForecasts, calibrate
 from iae_fast.methods.plus.config import Config
@@ -10,7 +12,7 @@ from iae_fast.methods.plus.ending import fit_ending
 from iae_fast.methods.plus.examples import out_of_fold_examples
 from iae_fast.methods.plus.folds import make_folds
 from iae_fast.methods.plus.parameters import TASKS, Parameters
-from iae_fast.methods.plus.position import fit_position_model, position_intercepts, trust_after_log
+from iae_fast.methods.plus.position import fit_position_model, periods, position_intercepts, trust_after_log
 from iae_fast.methods.plus.replay import Delays
 from iae_fast.methods.plus.reranker import RerankerData, fit_reranker, fit_scaling
 from iae_fast.methods.plus.retrieval import fit_retrieval_weights
@@ -32,10 +34,10 @@ def train(job: Job, hidden_features: Collection[str] = ()) -> Learned:
         folds = make_folds(ordered, delays, config, threads)
         retrieval_weights = fit_retrieval_weights(folds, config, threads)
         position, trust = fit_position_model(folds), trust_after_log(folds, len(job.history.log))
+        intercepts = np.hstack(list(threads.map(position_intercepts, position, folds)))
         release_freed_memory(ordered.events)
         examples = out_of_fold_examples(folds, retrieval_weights, config, threads)
-        intercepts = position_intercepts(position, folds, examples)
-        del folds  # each stage's memory is freed before the next one needs its own
+        intercepts = intercepts[periods(examples.query_features), examples.block]
         release_freed_memory(ordered.events)
         advance(1)
 
@@ -49,7 +51,7 @@ def train(job: Job, hidden_features: Collection[str] = ()) -> Learned:
         calibrations = (partial(calibrate, examples, *pair, sizes) for pair in zip(TASKS, networks, strict=True))
         *rerankers, ending = threads.run(*calibrations, partial(fit_ending, examples))
         report = {"rehearsed_queries": len(examples.size), "scorer_loss": networks[TASKS.index("next")].loss.tolist()}
-        del examples, data, networks, sizes, ordered
+        del examples, data, networks, sizes, ordered  # each stage's memory is freed before the next one needs its own
         advance(1)
 
         slots, triples = train_spaces(job.history, job.settings, job.workers)
