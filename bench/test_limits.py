@@ -12,6 +12,7 @@ from iae_kernels.plus.mlp import WEIGHT_ROWS, activations, forward
 from iae_kernels.support.simd import WIDTH, load, splat, store, total
 
 SHORTLIST, ROUNDS = 384, 5000
+RUNS = 20  # they are so short that a few could all meet the load of a shared machine
 
 
 @numba.njit
@@ -46,8 +47,8 @@ def score_again(weights, query_features, rows, base, out, rounds):
 
 
 def test_kernels_come_close_to_the_machines_limits(benchmark, record):
-    peak = 2 * 10 * WIDTH * 10**8 / once(benchmark, lambda: timed(lambda: multiply_and_add(10**8, 0.5), 3)[0])
-    cached = 520 * 10**6 / timed(lambda: touch_pairs(aligned_rows(3, 2080), 10**6), 3)[0]
+    peak = 2 * 10 * WIDTH * 10**8 / once(benchmark, lambda: timed(lambda: multiply_and_add(10**8, 0.5), RUNS)[0])
+    cached = 520 * 10**6 / timed(lambda: touch_pairs(aligned_rows(3, 2080), 10**6), RUNS)[0]
     block = np.ones(2**27, np.float32)
     memory = block.nbytes / timed(block.max, 3)[0]
     record("machine", flops=peak, pairs_in_cache_a_second=cached, bytes_from_memory_a_second=memory)
@@ -55,7 +56,7 @@ def test_kernels_come_close_to_the_machines_limits(benchmark, record):
     log = [[str(user) for user in range(4001)]]
     visits = {}
     for solver, epochs in (("radial", 100), ("vector", 10)):
-        seconds, model = timed(lambda s=solver, e=epochs: iae_fast.fit(log, "iae", solver=s, epochs=e, threads=1), 3)
+        seconds, model = timed(lambda s=solver, e=epochs: iae_fast.fit(log, "iae", solver=s, epochs=e, threads=1), RUNS)
         visits[solver] = epochs * model.info()["triples"] / seconds
     record("radial kernel", triples_a_second=visits["radial"], of_cache_limit=visits["radial"] / cached)
     # Testing a triple the plain way takes two distances: 6 operations in each of 75 dimensions.
@@ -63,7 +64,7 @@ def test_kernels_come_close_to_the_machines_limits(benchmark, record):
 
     shapes = (WEIGHT_ROWS, HIDDEN), QUERY.width, (SHORTLIST, CANDIDATE.width), SHORTLIST
     arrays = [np.ones(shape, np.float32) for shape in shapes]
-    seconds, _ = timed(lambda: score_again(*arrays, activations(SHORTLIST), ROUNDS), 3)
+    seconds, _ = timed(lambda: score_again(*arrays, activations(SHORTLIST), ROUNDS), RUNS)
     flops = 2 * SHORTLIST * (CANDIDATE.width + 2) * HIDDEN * ROUNDS / seconds
     record("network kernel", flops=flops, of_peak=flops / peak)
     # The upper bounds show that the limits were measured rightly.

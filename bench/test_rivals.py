@@ -49,5 +49,5 @@ def test_iae_plus_fits_100_times_faster_than_topo_lstm_and_scores_better(benchma
     assert topo["hits@100"] >= 0.2
     assert all(plus[metric] > topo[metric] for metric in metrics)
     # Marked only here, so that a loss of accuracy still fails.
-    request.applymarker(pytest.mark.xfail(reason="38 times; see docs/results/speed.md"))
+    request.applymarker(pytest.mark.xfail(reason="45 times; see docs/results/speed.md"))
     assert speed_up >= 100

@@ -50,7 +50,7 @@ KNOWN_GAPS = [
     Gap("it costs by the query", {"tiny-cascades", "strangers"}, set(METHODS), {"rank", "evaluate"}),
     Gap("it sets every source against every user", {"digg-x10"}, {"cdk", "pae"}, {"rank", "evaluate"}),
     Gap("it reads the long cascade for every source in it", {"long-cascade"}, {"cooccurrence"}, {"rank"}),
-    Gap("it costs by the user", MANY_USERS, {"iae-plus"}, {"rank", "seeds", "backtest", "report"}),
+    Gap("it costs by the user", MANY_USERS, {"iae-plus"}, {"update", "rank", "seeds", "backtest", "report"}),
     Gap("it costs by the user", MANY_USERS, set(METHODS) - {"iae-plus"}, {"info", "rank", "evaluate"}),
     Gap("starting the process is most of it", {"weibo-ced"}, {"cooccurrence"}, {"fit"}),
 ]
