@@ -24,11 +24,17 @@ class _NoPandas(MetaPathFinder):
 def start_quickly() -> None:
     # Looking for cycles among Numba's objects, while they load and again at exit, slows every short command.
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_collection)
     # Nothing here multiplies large matrices, and idle BLAS threads would spin while ours work.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if sys.argv[1:] and _FLAGS_THAT_READ_NOTHING.isdisjoint(sys.argv):
         _import_pyarrow_without_pandas()
+
+
+def _skip_last_collection() -> None:
+    """Not after PyTorch, whose Triton prints a page of warnings about any object that is left."""
+    if "torch" not in sys.modules:
+        gc.freeze()
 
 
 def _import_pyarrow_without_pandas() -> None:

@@ -163,3 +163,9 @@ def test_it_clearly_beats_random_ranking_on_the_papers_twitter_data(torch, metho
     train, _, test = load_dataset("twitter-569")
     model = fit(train, method, dim=32, epochs=30 if method == "dce" else 4, graph=graph_path("twitter-569"))
     assert iae_fast.evaluate(model, test, baselines=False).summary()["map"] > max(0.1, 20 * random_map(model, test))
+
+
+def test_a_command_ends_without_pytorchs_leak_warnings(torch, cli, tmp_path):
+    (tmp_path / "log.csv").write_text("cascade,user,time\nm,a,1\nm,b,2\nn,a,3\nn,c,4\n")
+    done = cli("fit", "log.csv", "--method", "topo-lstm", "-o", "model.iae")
+    assert done.stderr.endswith("Saved model.iae.\n")
