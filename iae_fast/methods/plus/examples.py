@@ -33,7 +33,6 @@ class TrainingExamples(NamedTuple):
     size: Int64s
     query_features: Float32s
     further_adopters: Int64s
-    fold: Int64s
     is_live: Bools
     weight: Float32s
     end_weight: Float32s
@@ -85,7 +84,6 @@ def out_of_fold_examples(
             size=sample.size,
             query_features=sample.query_features,
             further_adopters=(fold.cascade_stop - fold.questions.stop)[:drawn],
-            fold=np.full(drawn, number),
             is_live=fold.is_live[:drawn],
             weight=np.full(drawn, fold.weight, np.float32),
             end_weight=fold.end_weight[:drawn],

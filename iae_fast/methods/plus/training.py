@@ -35,7 +35,6 @@ def train(job: Job, hidden_features: Collection[str] = ()) -> Learned:
         retrieval_weights = fit_retrieval_weights(folds, config, threads)
         position, trust = fit_position_model(folds), trust_after_log(folds, len(job.history.log))
         intercepts = np.hstack(list(threads.map(position_intercepts, position, folds)))
-        release_freed_memory(ordered.events)
         examples = out_of_fold_examples(folds, retrieval_weights, config, threads)
         intercepts = intercepts[periods(examples.query_features), examples.block]
         release_freed_memory(ordered.events)
